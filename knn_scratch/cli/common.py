@@ -1,0 +1,53 @@
+"""Options and output that several subcommands share."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from knn_scratch import datasets
+from knn_scratch.search import reporting_progress
+
+DATA_HELP = f"DATA is {', '.join(datasets.NAMES)}, or a folder of IDX files. The default is mnist."
+
+data_argument = click.argument("data", default="mnist")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+train_rows_option = click.option(
+    "--train-rows", type=int, metavar="N", help="Use only N training rows."
+)
+test_rows_option = click.option("--test-rows", type=int, metavar="N", help="Use only N test rows.")
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    show_default=True,
+    help="Decides which rows those are.",
+)
+
+
+@contextmanager
+def progress_bar(description: str, n_queries: int) -> Iterator[None]:
+    """Show the searches inside this block on standard error, if that is a terminal."""
+    from tqdm import tqdm  # imported late so that --help is quick
+
+    with (
+        tqdm(desc=description, total=n_queries, unit=" rows", leave=False, disable=None) as bar,
+        reporting_progress(bar.update),
+    ):
+        yield
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[Any]], align: Sequence[str]
+) -> None:
+    """Print a table whose cells appear exactly as given."""
+    from tabulate import tabulate
+
+    click.echo(tabulate(rows, headers, disable_numparse=True, colalign=align))
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """Print one JSON object."""
+    click.echo(json.dumps(result))

@@ -1,0 +1,87 @@
+"""The named data sets, and `load`."""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from knn_scratch.datasets import idx_folder, r_digits, rda
+from knn_scratch.datasets.dataset import Dataset
+from knn_scratch.datasets.download import Source
+from knn_scratch.errors import InputError
+from knn_scratch.resources import bundled
+
+USPS = Source(
+    "usps",
+    "https://raw.githubusercontent.com/cran/ElemStatLearn/253e54016d004ac67879b594311651be3debbed4/data/",
+    {
+        "zip.train.RData": "68cc11b888f8f199b91500818358855ef352dc7f7cb0f599f4a3323fae4eef8b",
+        "zip.test.RData": "dd652f33aa679d1a71662a0df49b75dac30b616dac1a51c353fd21109301782a",
+    },
+)
+FASHION_MNIST = Source(
+    "fashion-mnist",
+    "https://storage.googleapis.com/tensorflow/tf-keras-datasets/",
+    {
+        "train-images-idx3-ubyte.gz": (
+            "3aede38d61863908ad78613f6a32ed271626dd12800ba2636569512369268a84"
+        ),
+        "train-labels-idx1-ubyte.gz": (
+            "a04f17134ac03560a47e3764e11b92fc97de4d1bfaf8ba1a3aa29af54cc90845"
+        ),
+        "t10k-images-idx3-ubyte.gz": (
+            "346e55b948d973a97e58d2351dde16a484bd415d4595297633bb08f03db6a073"
+        ),
+        "t10k-labels-idx1-ubyte.gz": (
+            "67da17c76eaffca5446c3361aaab5c3cd6d1c2608764d35dfb1850b086bf8dd5"
+        ),
+    },
+)
+
+
+def _usps() -> Dataset:
+    folder = USPS.fetch()
+    arrays = []
+    for part in ("train", "test"):
+        table = rda.read_table(folder / f"zip.{part}.RData")  # each row: the label, then the pixels
+        arrays += [np.ascontiguousarray(table[:, 1:]), table[:, 0].astype(np.uint8)]
+    train_data, train_labels, test_data, test_labels = arrays
+    return Dataset("usps", train_data, train_labels, test_data, test_labels, image_shape=(16, 16))
+
+
+_LOADERS: dict[str, Callable[[], Dataset]] = {
+    "mnist": lambda: idx_folder.load(bundled("data") / "mnist", "mnist"),
+    "usps": _usps,
+    "r-digits": r_digits.load,
+    "fashion-mnist": lambda: idx_folder.load(FASHION_MNIST.fetch(), "fashion-mnist"),
+}
+NAMES = tuple(_LOADERS)
+
+
+def load(source: str | PathLike[str] = "mnist", labels: Iterable[Any] | None = None) -> Dataset:
+    """Load one of `NAMES` or a folder of IDX files, keeping only `labels` if given.
+
+    >>> load("mnist", labels=[0, 8])
+    <Dataset mnist: train (11774, 784), test (1954, 784)>
+    """
+    wanted = None if labels is None else list(labels)
+    if source == "r-digits":
+        r_digits.check_digits(wanted or [])
+    dataset = (
+        _LOADERS[str(source)]() if source in _LOADERS else _load_path(Path(source).expanduser())
+    )
+    return dataset if wanted is None else dataset.only(wanted)
+
+
+def _load_path(path: Path) -> Dataset:
+    if path.is_dir():
+        return idx_folder.load(path, str(path))
+    if path.exists():
+        raise InputError(
+            f"{path} is a file; give the folder that holds the IDX files of images and labels."
+        )
+    raise InputError(
+        f"There is no data set or folder '{path}'; give a folder or one of {', '.join(NAMES)}."
+    )

@@ -1,0 +1,94 @@
+"""Spread work over the cores in small pieces, so that it stays in cache and can be interrupted."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+CACHE_CELLS = 2**16  # this many float64 values, and a temporary or two, fit in a core's cache
+
+# BLAS has one thread setting for the whole process, so callers take turns to change it.
+_blas_turn = threading.RLock()
+# Set only in worker threads: tells them that their caller has given up.
+_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+_progress: ContextVar[Callable[[int], object]] = ContextVar("progress", default=lambda _: None)
+
+
+@cache
+def core_count() -> int:
+    """Return how many threads to use: one per core, up to where memory traffic is the limit."""
+    return min(os.cpu_count() or 1, 8)
+
+
+def stop_if_cancelled() -> None:
+    """End this worker thread's task if its caller has failed or been interrupted."""
+    cancelled = _cancelled.get()
+    if cancelled is not None and cancelled.is_set():
+        raise CancelledError
+
+
+def chunks(total: int, size: int) -> Iterator[slice]:
+    """Cut `range(total)` into slices, listening for Ctrl-C between them."""
+    size = max(1, size)
+    for start in range(0, total, size):
+        stop_if_cancelled()
+        yield slice(start, min(start + size, total))
+
+
+def shares(total: int, largest: int) -> list[slice]:
+    """Cut `range(total)` into equal slices of at most `largest`, equally many for each core."""
+    rounds = -(-total // (largest * core_count()))
+    return list(chunks(total, -(-total // (rounds * core_count()))))
+
+
+def for_each(work: Callable[[slice], int | None], parts: Sequence[slice]) -> None:
+    """Call `work` on every part, using all cores; it may return a count of queries answered.
+
+    numpy releases the interpreter lock while it computes, so threads are enough.
+    """
+    report = _progress.get()
+    if len(parts) == 1 or _cancelled.get() is not None:
+        for part in parts:
+            report(work(part) or 0)
+        return
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(core_count(), initializer=_cancelled.set, initargs=(cancelled,))
+    with single_threaded_blas():
+        try:
+            for task in [pool.submit(work, part) for part in parts]:
+                while not wait([task], timeout=0.1).done:
+                    pass  # on Windows, a wait with no timeout does not notice Ctrl-C
+                report(task.result() or 0)
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS's own threads from competing with ours, then restore its settings."""
+    if _cancelled.get() is not None:  # a worker: its caller has already done so, and holds the turn
+        yield
+        return
+    with _blas_turn, _blas().limit(limits=1):
+        yield
+
+
+@contextmanager
+def reporting_progress(callback: Callable[[int], object]) -> Iterator[None]:
+    """Within this block, searches call `callback(count)` as they answer `count` more queries."""
+    token = _progress.set(callback)
+    try:
+        yield
+    finally:
+        _progress.reset(token)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,120 @@
+"""Rule rows out with a matrix product, the fastest thing that numpy can do.
+
+A screen works in three steps:
+1. Guess k good rows. The farthest of them gives a radius that contains the answer.
+2. Sweep over the rows, keeping the pairs whose lower bound is within that radius.
+3. Measure the most promising pairs. The radius shrinks, which rules out most of the rest.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_scratch.search import bounds
+from knn_scratch.search.frame import Frame, sample_rows
+from knn_scratch.search.parallel import CACHE_CELLS, chunks, stop_if_cancelled
+from knn_scratch.search.shortlist import Shortlist
+from knn_scratch.search.storage import Table
+
+TILE_CELLS = 8 * CACHE_CELLS
+MOST_PAIRS = 2**18  # held at once by one thread
+
+
+class Pairs(NamedTuple):
+    """Candidates, each with a lower bound on its squared distance. All shapes are (pairs,)."""
+
+    asker: np.ndarray
+    rows: np.ndarray
+    bound: np.ndarray
+
+    def where(self, keep: np.ndarray) -> "Pairs":
+        """Return the pairs marked in `keep`."""
+        (kept,) = keep.nonzero()
+        return Pairs(self.asker[kept], self.rows[kept], self.bound[kept])
+
+
+class FullScreen:
+    """Screen on all features. It needs no preparation, and no structure in the data."""
+
+    batch_size = 1024
+
+    def __init__(self, data: Table, frame: Frame) -> None:
+        self.data, self.frame = data, frame
+
+    def propose(self, shortlist: Shortlist) -> None:
+        """Guess from a sample, then sweep, lifting each tile of rows on the way."""
+        probes = bounds.as_probes(bounds.lift(shortlist.queries, self.frame))
+        shortlist.offer_each(self._guess(probes, shortlist.k))
+        settle(shortlist, self.frame, self._sweep(shortlist, probes))
+
+    def _guess(self, probes: np.ndarray, k: int) -> np.ndarray:
+        # Guessing from m rows leaves about k * n / m pairs; a square root balances the two costs.
+        pilot = sample_rows(len(self.data), int(2 * (k * len(self.data)) ** 0.5))
+        lifted = bounds.lift(self.data[pilot], self.frame)
+        parts = chunks(len(probes), TILE_CELLS // len(pilot))
+        return np.concatenate([pilot[lowest_columns(probes[part] @ lifted.T, k)] for part in parts])
+
+    def _sweep(self, shortlist: Shortlist, probes: np.ndarray) -> Iterator[Pairs]:
+        for rows in chunks(len(self.data), TILE_CELLS // sum(probes.shape)):
+            tile = bounds.lift(self.data[rows], self.frame) @ probes.T
+            place, asker, bound = hits(tile, self.frame.limit(shortlist.radius))
+            yield Pairs(asker, place + rows.start, bound)
+
+
+def lowest_columns(values: np.ndarray, count: int) -> np.ndarray:
+    """Return where each row of `values` has its `count` lowest, in any order: (rows, count)."""
+    columns = np.empty((len(values), count), np.intp)
+    for part in chunks(len(values), CACHE_CELLS // values.shape[1]):
+        columns[part] = np.ascontiguousarray(values[part]).argpartition(count - 1)[:, :count]
+    return columns
+
+
+def hits(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the row, column and value of each cell of `tile` within its column's `limit`."""
+    (cells,) = (tile <= limit).ravel().nonzero()  # far faster in one dimension than in two
+    return *np.divmod(cells, len(limit)), tile.take(cells)
+
+
+def settle(
+    shortlist: Shortlist,
+    frame: Frame,
+    found: Iterable[Pairs],
+    recheck: Callable[[Pairs], Pairs] = lambda pairs: pairs,
+) -> None:
+    """Offer each query its lowest bounds, then whatever the smaller radius still admits.
+
+    `recheck` may raise the bounds of that remainder, to spare measuring them.
+    """
+    for pairs in _bundled(found):
+        first = _lowest(pairs, shortlist.k + 10, len(shortlist.queries))
+        shortlist.offer(pairs.asker[first], pairs.rows[first])
+        limit = frame.limit(shortlist.radius)
+        rest = recheck(pairs.where(~first & (pairs.bound <= limit[pairs.asker])))
+        rest = rest.where(rest.bound <= limit[rest.asker])
+        shortlist.offer(rest.asker, rest.rows)
+
+
+def _bundled(found: Iterable[Pairs]) -> Iterator[Pairs]:
+    """Join small lots of pairs into large ones, but never hold too many."""
+    lots, held = [], 0
+    for lot in found:
+        stop_if_cancelled()
+        lots.append(lot)
+        held += len(lot.rows)
+        if held > MOST_PAIRS:
+            yield Pairs(*map(np.concatenate, zip(*lots, strict=True)))
+            lots, held = [], 0
+    if held:
+        yield Pairs(*map(np.concatenate, zip(*lots, strict=True)))
+
+
+def _lowest(pairs: Pairs, count: int, n_queries: int) -> np.ndarray:
+    """Mark about `count` pairs per query, those with the lowest bounds."""
+    # A positive float's bits sort as it does, so one integer sorts by query and then by bound.
+    keys = pairs.asker.astype(np.int64) << 32 | pairs.bound.clip(0).astype(np.float32).view(
+        np.uint32
+    )
+    counts = np.bincount(pairs.asker, minlength=n_queries)
+    last = np.sort(keys)[counts.cumsum() - counts + np.minimum(counts, count) - 1]
+    return np.asarray(keys <= last[pairs.asker])

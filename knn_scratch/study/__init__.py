@@ -1,0 +1,1 @@
+"""Experiments. They return data, and print or draw nothing."""

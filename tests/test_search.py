@@ -1,0 +1,156 @@
+"""Every strategy gives the reference's rows and distances, bit for bit."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hard_data import KINDS, low_rank, problems
+from hypothesis import given
+from hypothesis import strategies as st
+
+from knn_scratch import NearestNeighbors, reference
+from knn_scratch.search import Index, axes, bounds, copies, screen, snapshot
+from knn_scratch.search.exhaustive import Exhaustive
+from knn_scratch.search.frame import Frame
+from knn_scratch.search.index import run
+from knn_scratch.search.projected import ProjectedScreen
+from knn_scratch.search.screen import FullScreen
+from knn_scratch.search.shortlist import Shortlist
+
+
+def projection_of(data):
+    frame = Frame.fit(data)
+    found = axes.principal_axes(bounds.lift(data, frame)[:, :-2], max(1, data.shape[1] // 2))
+    return axes.Projection.onto(frame, found, [1, found.shape[1]])
+
+
+STRATEGIES = {
+    "exhaustive": lambda data: Exhaustive(data.shape[1]),
+    "full screen": lambda data: FullScreen(data, Frame.fit(data)),
+    "full screen in a poor frame": lambda data: FullScreen(data, Frame(None, 1.0, np.float32)),
+    "projected screen": lambda data: ProjectedScreen(data, projection_of(data)),
+}
+
+
+def assert_matches_reference(found, data, queries, k):
+    assert found[1].shape == (len(queries), k)
+    for distances, rows, query in zip(*found, queries, strict=True):
+        _, expected = reference.knn(data, np.zeros(len(data)), query, k)
+        assert rows.tolist() == expected
+        assert distances.tolist() == reference.distances_to(data[expected], query).tolist()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@given(st.data())
+def test_each_strategy_matches_the_reference(kind, source):
+    data, queries, k = source.draw(problems(kind))
+    chosen = Index(data).nearest(queries, k)
+    assert_matches_reference(chosen, data, queries, k)
+    for name, strategy in STRATEGIES.items():
+        np.testing.assert_array_equal(run(strategy(data), data, queries, k), chosen, name)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_large_problems_match_the_reference(kind):
+    points = KINDS[kind](np.random.default_rng(1), (4700, 40))
+    data, queries = points[:4200], points[4100:]
+    distances, rows = NearestNeighbors(4).fit(data).kneighbors(queries)
+    assert_matches_reference((distances[::20], rows[::20]), data, queries[::20], 4)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_settling_in_many_rounds_changes_nothing(strategy, monkeypatch):
+    monkeypatch.setattr(screen, "MOST_PAIRS", 10)
+    monkeypatch.setattr(screen, "TILE_CELLS", 500)
+    data = KINDS["heavy ties"](np.random.default_rng(2), (900, 6))
+    assert_matches_reference(
+        run(STRATEGIES[strategy](data), data, data[:30], 7), data, data[:30], 7
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_bounds_never_exceed_the_exact_squared_distance(kind):
+    data = KINDS[kind](np.random.default_rng(3), (10, 24))
+    projection = projection_of(data)
+    exact = np.array([[Fraction(value) for value in row] for row in data.tolist()])
+    squared = ((exact[:, None] - exact) ** 2).sum(axis=2) * Fraction(projection.frame.scale) ** 2
+    for lifted in [bounds.lift(data, projection.frame), *projection.lift(data)]:
+        assert ((lifted @ bounds.as_probes(lifted).T).astype(object) <= squared).all()
+
+
+def test_the_margin_is_what_keeps_the_screen_exact(monkeypatch):
+    data = KINDS["almost tied"](np.random.default_rng(4), (400, 9))
+    right = run(Exhaustive(9), data, data, 5)
+    monkeypatch.setattr(bounds, "relative_error", lambda *_: 0.0)
+    assert (run(FullScreen(data, Frame.fit(data)), data, data, 5).rows != right.rows).any()
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("exponent", [-1070, -700, -520, 520, 700, 950])
+def test_extreme_magnitudes_give_the_right_neighbors(strategy, exponent):
+    small = np.random.default_rng(5).integers(-9, 9, size=(200, 1 if exponent < -1000 else 6))
+    data = np.ldexp(small, exponent)
+    expected = run(Exhaustive(6), small, small[:9], 5)
+    found = run(STRATEGIES[strategy](data), data, data[:9], 5)
+    np.testing.assert_array_equal(found.rows, expected.rows)
+    np.testing.assert_array_equal(found.distances, np.ldexp(expected.distances, exponent))
+
+
+def test_tiny_and_huge_values_together():
+    model = NearestNeighbors(4).fit([[1e200], [3e-200], [-2e200], [1e-200]])
+    distances, rows = model.kneighbors([[0]])
+    assert rows.tolist() == [[3, 1, 0, 2]]
+    assert distances.tolist() == [[1e-200, 3e-200, 1e200, 2e200]]
+
+
+def test_byte_distances_are_exact_beyond_float32():
+    data = np.random.default_rng(6).integers(200, 256, size=(9, 3000), dtype=np.uint8)
+    query = np.zeros((1, 3000), np.uint8)
+    assert_matches_reference(Index(data).nearest(query, 9), data, query, 9)
+
+
+def test_the_answer_does_not_depend_on_the_batch():
+    data = low_rank(np.random.default_rng(7), (5000, 48))
+    together = Index(data).nearest(data[:600], 3)
+    one_by_one = Index(data)  # changes strategy part of the way through
+    for row in range(60):
+        alone = one_by_one.nearest(data[row : row + 1], 3)
+        np.testing.assert_array_equal(np.array(alone)[:, 0], np.array(together)[:, row])
+
+
+def test_projection_is_used_only_where_it_helps(load):
+    rng = np.random.default_rng(8)
+    noise = rng.normal(size=(5000, 128))
+    blobs = noise + 20 * rng.normal(size=(10, 128))[rng.integers(10, size=5000)]
+    for data, helps in [(load("mnist").train_data, True), (noise, False), (blobs, False)]:
+        assert (axes.worthwhile_projection(data, Frame.fit(data)) is not None) == helps
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_few_pairs_are_measured(kind, monkeypatch):
+    measured, measure = [], Shortlist._measure
+    monkeypatch.setattr(
+        Shortlist, "_measure", lambda *args: measured.append(len(args[1])) or measure(*args)
+    )
+    data = KINDS[kind](np.random.default_rng(9), (5000, 40))
+    Index(data).nearest(data[:50], 5)
+    assert sum(measured) <= (0.6 if kind == "far clusters" else 0.05) * 50 * 5000
+
+
+def test_rows_with_equal_fingerprints_are_still_told_apart(monkeypatch):
+    monkeypatch.setattr(copies, "_fingerprints", lambda rows: np.zeros(len(rows), np.uint64))
+    data = np.random.default_rng(10).integers(3, size=(3000, 2))
+    assert_matches_reference(Index(data).nearest(data[:9], 6), data, data[:9], 6)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", ">f8"])
+@pytest.mark.parametrize("divisor", [1, 255])
+def test_compact_storage_loses_nothing(dtype, divisor):
+    pixels = np.random.default_rng(11).integers(256, size=(900, 90))
+    data = (pixels.astype(dtype) / divisor).astype(dtype)
+    stored = snapshot(data)
+    assert getattr(stored, "pixels", stored).dtype == np.uint8
+    np.testing.assert_array_equal(stored[:], data)
+    for odd_one_out in (np.nextafter(data[-1, -1], 999), 256, -1):
+        data[-1, -1] = odd_one_out
+        np.testing.assert_array_equal(snapshot(data)[:], data)
