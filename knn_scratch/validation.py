@@ -150,6 +150,10 @@ def _unbox(array: np.ndarray, name: str) -> np.ndarray:
 
 
 def _check_range(array: np.ndarray, name: str) -> None:
+    if array.dtype.kind == "f" and array.size > 2**16:
+        with np.errstate(all="ignore"):
+            if np.isfinite(np.vecdot(array, array, axis=0 if np.isfortran(array) else -1)).all():
+                return  # finite squares prove it in one pass over a large array
     largest = max(-float(array.min()), float(array.max()))  # NaN if any value is
     if array.dtype.kind != "f":
         if (

@@ -9,13 +9,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knn_scratch import NearestNeighbors, reference
-from knn_scratch.search import Index, axes, bounds, copies, screen, snapshot
+from knn_scratch.search import Index, axes, bounds, copies, projected, screen, snapshot
 from knn_scratch.search.exhaustive import Exhaustive
 from knn_scratch.search.frame import Frame
 from knn_scratch.search.index import run
 from knn_scratch.search.projected import ProjectedScreen
 from knn_scratch.search.screen import FullScreen
 from knn_scratch.search.shortlist import Shortlist
+
+
+@pytest.fixture(autouse=True, scope="module")
+def small_leaves():
+    """Give even small problems a tree of many leaves."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(projected, "SMALLEST_LEAF", 2)
+        yield
 
 
 def projection_of(data):

@@ -61,10 +61,10 @@ def principal_axes(points: np.ndarray, n_axes: int) -> np.ndarray:
 def worthwhile_projection(data: Table, frame: Frame) -> Projection | None:
     """Rehearse on a sample; return a coarse and a fine level, or None if all features cost less."""
     n_features = data.shape[1]
-    rows = sample(data, SAMPLE_ROWS)
+    rows = sample(data, min(SAMPLE_ROWS, len(data) // 10))
     full = bounds.lift(rows, frame)
     points = full[TRIAL_QUERIES:, :-2]  # the trial queries must not shape the axes
-    axes = principal_axes(points[typical(points)], min(FINE_WIDTH, n_features // 2))
+    axes = principal_axes(points[typical(points)], min(FINE_WIDTH, n_features // 3))
     fine = axes.shape[1]
     widths = [min(width, fine) for width in (*COARSE_WIDTHS, fine)]
     trial = Projection.onto(frame, axes, widths)

@@ -13,6 +13,8 @@ from knn_scratch.search.screen import TILE_CELLS, Pairs, hits, lowest_columns, s
 from knn_scratch.search.shortlist import Shortlist
 from knn_scratch.search.storage import Table
 
+SMALLEST_LEAF = 120  # below this, the time goes into calling numpy
+
 
 class ProjectedScreen:
     """Rule out whole leaves with a coarse bound, then single rows with a fine one.
@@ -31,7 +33,9 @@ class ProjectedScreen:
         for_each(lift, list(chunks(len(data), TILE_CELLS // data.shape[1])))
         coarse[-1] = bounds.out_of_reach(coarse)  # these fill up the last leaf
         self.fine[-1] = bounds.out_of_reach(self.fine)
-        tree = Partition(coarse[:-1, :-3][:, :16], leaf_size=max(2, int(len(data) ** 0.5 / 2)))
+        tree = Partition(
+            coarse[:-1, :-3][:, :16], leaf_size=max(SMALLEST_LEAF, int(len(data) ** 0.5 / 2))
+        )
         self.leaves = tree.leaves.clip(max=len(data))  # (leaves, leaf size) row numbers
         self.coarse = coarse.take(self.leaves, axis=0)
         self.batch_size = max(1, 3 * TILE_CELLS // len(self.leaves))

@@ -50,7 +50,7 @@ class FullScreen:
 
     def _guess(self, probes: np.ndarray, k: int) -> np.ndarray:
         # Guessing from m rows leaves about k * n / m pairs; a square root balances the two costs.
-        pilot = sample_rows(len(self.data), int(2 * (k * len(self.data)) ** 0.5))
+        pilot = sample_rows(len(self.data), int(3 * (k * len(self.data)) ** 0.5))
         lifted = bounds.lift(self.data[pilot], self.frame)
         parts = chunks(len(probes), TILE_CELLS // len(pilot))
         return np.concatenate([pilot[lowest_columns(probes[part] @ lifted.T, k)] for part in parts])

@@ -59,7 +59,7 @@ def subset(data: Table, rows: np.ndarray) -> Table:
 
 def _packs(data: np.ndarray, factor: int, pixels: np.ndarray, restored: Table) -> bool:
     """Write `data * factor` into `pixels`, and return whether `restored` then equals `data`."""
-    step = max(1, CACHE_CELLS // data.shape[1])
+    step = max(1, 4 * CACHE_CELLS // data.shape[1])
     failed = False
 
     def pack(share: slice) -> None:
