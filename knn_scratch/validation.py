@@ -151,8 +151,9 @@ def _unbox(array: np.ndarray, name: str) -> np.ndarray:
 
 def _check_range(array: np.ndarray, name: str) -> None:
     if array.dtype.kind == "f" and array.size > 2**16:
+        lines = array.T if np.isfortran(array) else array
         with np.errstate(all="ignore"):
-            if np.isfinite(np.vecdot(array, array, axis=0 if np.isfortran(array) else -1)).all():
+            if np.isfinite(np.vecdot(lines, lines)).all():
                 return  # finite squares prove it in one pass over a large array
     largest = max(-float(array.min()), float(array.max()))  # NaN if any value is
     if array.dtype.kind != "f":

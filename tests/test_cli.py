@@ -40,3 +40,48 @@ def test_bad_input_exits_with_2_and_a_message(arguments, cause):
     result = CliRunner().invoke(main, arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+SMALL_COMPARISON = ["compare", "--train-rows", "200", "--test-rows", "10"]
+
+
+def compare_with(tmp_path, source, *options):
+    (tmp_path / "mine.py").write_text(source)
+    added = ["--only", "reference", "--add", str(tmp_path / "mine.py")]
+    return CliRunner().invoke(main, [*SMALL_COMPARISON, *added, *options])
+
+
+def test_compare_with_nothing_outside_is_no_success():
+    result = CliRunner().invoke(main, [*SMALL_COMPARISON, "--only", "reference"])
+    assert result.exit_code == 1
+    assert "nothing was cross-checked" in result.stdout
+
+
+def test_compare_with_an_added_function(tmp_path):
+    result = compare_with(tmp_path, "from knn_scratch import knn\nprint('noise')", "--json")
+    assert result.exit_code == 0
+    assert [each["identical"] for each in json.loads(result.stdout)["implementations"]] == [10, 10]
+
+
+def test_compare_shows_the_first_difference(tmp_path):
+    source = "def knn(data, labels, x, n): return labels[0], list(range(n))"
+    result = compare_with(tmp_path, source)
+    assert result.exit_code == 1
+    assert "10 different (wrong neighbor). The first is query 0" in result.stdout
+    assert "rows [0, 1, 2, 3, 4]" in result.stdout
+    listed = json.loads(compare_with(tmp_path, source, "--json").stdout)["implementations"][1]
+    assert [each["query"] for each in listed["not_identical"]] == list(range(10))
+
+
+@pytest.mark.parametrize(("source", "cause"), [("x = 1", "must define knn"), ("x =", "Syntax")])
+def test_compare_refuses_an_unusable_file(tmp_path, source, cause):
+    result = compare_with(tmp_path, source)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+
+
+def test_compare_fails_when_a_required_implementation_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cv2", None)
+    result = compare_with(tmp_path, "from knn_scratch import knn", "--require", "opencv")
+    assert result.exit_code == 1
+    assert "opencv is required but unavailable" in result.stdout

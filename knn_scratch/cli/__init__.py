@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from knn_scratch.cli.compare import compare
 from knn_scratch.cli.evaluate import evaluate
 from knn_scratch.errors import InputError
 
@@ -25,7 +26,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[evaluate, compare],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="knn-scratch")
 def main() -> None:

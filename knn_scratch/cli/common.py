@@ -1,18 +1,22 @@
 """Options and output that several subcommands share."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from typing import Any, TypeVar
 
 import click
 
 from knn_scratch import datasets
 from knn_scratch.search import reporting_progress
 
+Step = TypeVar("Step")
+
 DATA_HELP = f"DATA is {', '.join(datasets.NAMES)}, or a folder of IDX files. The default is mnist."
 
 data_argument = click.argument("data", default="mnist")
+k_option = click.option("-k", default=5, show_default=True, help="How many neighbors vote.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 train_rows_option = click.option(
     "--train-rows", type=int, metavar="N", help="Use only N training rows."
@@ -39,6 +43,18 @@ def progress_bar(description: str, n_queries: int) -> Iterator[None]:
         yield
 
 
+def each_with_progress(description: str, steps: Sequence[Step]) -> Iterable[Step]:
+    """Go through `steps`, counting them on standard error if that is a terminal."""
+    from tqdm import tqdm
+
+    return tqdm(steps, description, leave=False, disable=None)
+
+
+def prints_to_stderr() -> AbstractContextManager[Any]:
+    """Keep what other people's code prints out of our results."""
+    return redirect_stdout(sys.stderr)
+
+
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], align: Sequence[str]
 ) -> None:
@@ -50,4 +66,4 @@ def print_table(
 
 def print_json(result: dict[str, Any]) -> None:
     """Print one JSON object."""
-    click.echo(json.dumps(result))
+    click.echo(json.dumps(result, default=repr))

@@ -10,7 +10,7 @@ from knn_scratch.validation import as_neighbor_count
 
 @click.command(epilog=common.DATA_HELP)
 @common.data_argument
-@click.option("-k", default=5, show_default=True, help="How many neighbors vote.")
+@common.k_option
 @common.train_rows_option
 @common.test_rows_option
 @common.seed_option

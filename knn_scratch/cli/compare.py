@@ -1,0 +1,167 @@
+"""`knn compare`."""
+
+import runpy
+from collections import Counter
+from typing import Any
+
+import click
+import numpy as np
+
+from knn_scratch import crosscheck, datasets
+from knn_scratch.cli import common
+from knn_scratch.crosscheck import Agreement, Answer, Comparison, Implementation
+from knn_scratch.crosscheck.adapters import KIT
+from knn_scratch.crosscheck.comparison import Outcome, resolve
+from knn_scratch.errors import InputError
+
+# The default sample, sized for the slowest implementations to finish in seconds.
+SAMPLE_CELLS = 10_000 * 784  # training rows x features
+SAMPLE_QUERIES = 200
+
+
+def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+    return [resolve(name.strip()).name for names in lists for name in names.split(",")]
+
+
+@click.command(epilog=f"NAMES: {', '.join(crosscheck.IMPLEMENTATIONS)}. {common.DATA_HELP}")
+@common.data_argument
+@common.k_option
+@click.option(
+    "--require",
+    metavar="NAMES",
+    multiple=True,
+    callback=_names,
+    help="Fail unless these can run, as in r,opencv.",
+)
+@click.option(
+    "--only", metavar="NAMES", multiple=True, callback=_names, help="Run and require just these."
+)
+@click.option(
+    "--add",
+    metavar="FILE.py",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Also run the knn() function in this file.",
+)
+@click.option("--all", "everything", is_flag=True, help="Use every row and query, not a sample.")
+@common.train_rows_option
+@common.test_rows_option
+@common.seed_option
+@common.json_option
+def compare(
+    data: str,
+    k: int,
+    require: list[str],
+    only: list[str],
+    add: tuple[str, ...],
+    everything: bool,
+    train_rows: int | None,
+    test_rows: int | None,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Check that numpy, R, OpenCV and others agree."""
+    chosen = [
+        resolve(name)
+        for name in dict.fromkeys(only + require if only else crosscheck.IMPLEMENTATIONS)
+    ]
+    chosen += [_from_file(path) for path in add]
+    whole = datasets.load(data)
+    if not everything:
+        n_rows, n_features = whole.train_data.shape
+        train_rows = min(n_rows, SAMPLE_CELLS // n_features) if train_rows is None else train_rows
+        test_rows = min(len(whole.test_data), SAMPLE_QUERIES) if test_rows is None else test_rows
+    part = whole.sample(train_rows, test_rows, seed)
+
+    with common.prints_to_stderr():
+        steps = common.each_with_progress("Comparing", chosen)
+        result = crosscheck.compare(part.train_data, part.train_labels, part.test_data, k, steps)
+    objections = result.objections(require + only)
+    n_train, n_test = len(part.train_data), len(part.test_data)
+    if as_json:
+        common.print_json(
+            {"data": part.name, "k": k, "train_rows": n_train, "total": n_test}
+            | {"success": not objections, "objections": objections, "seconds": result.seconds}
+            | {"implementations": [_as_json(result, outcome) for outcome in result.outcomes]}
+        )
+    else:
+        click.echo(
+            f"{part.name}: {n_train:,} of {len(whole.train_data):,} training rows, "
+            f"{n_test:,} of {len(whole.test_data):,} queries, k = {k}\n"
+        )
+        _print_table(result)
+        for outcome in result.outcomes:
+            _print_notes(result, outcome)
+        verdict = (
+            f"Not confirmed: {'; '.join(objections)}." if objections else "All that ran agree."
+        )
+        click.echo(f"\n{verdict}")
+    raise SystemExit(1 if objections else 0)
+
+
+def _from_file(path: str) -> Implementation:
+    try:
+        with common.prints_to_stderr():
+            knn = runpy.run_path(path).get("knn")
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path} does not run ({type(error).__name__}: {error}).") from error
+    if not callable(knn):
+        raise InputError(f"{path} must define knn(training_data, training_labels, x, n).")
+    return Implementation(path, crosscheck.from_knn(knn))
+
+
+def _print_table(result: Comparison) -> None:
+    rows = [["numpy (the kit)", KIT.load(), "", "", "", f"{result.seconds:.2f}"]]
+    for outcome in result.outcomes:
+        name = outcome.implementation.name
+        if outcome.seconds is None:
+            rows.append([name, "failed" if outcome.failed else "unavailable", "", "", "", ""])
+        else:
+            counts = [f"{len(outcome.queries(agreement)):,}" for agreement in Agreement]
+            rows.append([name, outcome.version, *counts, f"{outcome.seconds:.2f}"])
+    headers = ["implementation", "version", *Agreement, "seconds"]
+    common.print_table(headers, rows, ["left"] * 2 + ["right"] * 4)
+
+
+def _print_notes(result: Comparison, outcome: Outcome) -> None:
+    """Explain the first query of each cause; --json lists them all."""
+    name = outcome.implementation.name
+    if outcome.answer is None:
+        click.echo(f"\n{name}: {outcome.unavailable or outcome.failed}")
+        return
+    causes = [verdict.cause for verdict in outcome.verdicts]
+    for cause, count in Counter(filter(None, causes)).items():
+        query = causes.index(cause)
+        verdict = outcome.verdicts[query]
+        click.echo(
+            f"\n{name}: {count:,} {verdict.agreement} ({cause}). The first is query {query}:"
+        )
+        click.echo(f"  {verdict.detail}")
+        for who, answer in (("the kit", result.expected), (name, outcome.answer)):
+            shown = _plain(answer, query)
+            click.echo(f"  {who}: rows {shown['rows']}, label {shown['label']!r}")
+
+
+def _as_json(result: Comparison, outcome: Outcome) -> dict[str, Any]:
+    return {
+        "name": outcome.implementation.name,
+        **{key: getattr(outcome, key) for key in ("version", "unavailable", "failed", "seconds")},
+        **{agreement: len(outcome.queries(agreement)) for agreement in Agreement},
+        "not_identical": [
+            {"query": query, **verdict._asdict()}
+            | {"expected": _plain(result.expected, query), "given": _plain(outcome.answer, query)}
+            for query, verdict in enumerate(outcome.verdicts)
+            if outcome.answer and verdict.agreement is not Agreement.IDENTICAL
+        ],
+    }
+
+
+def _plain(answer: Answer, query: int) -> dict[str, Any]:
+    rows, _, label = answer.for_query(query)
+    return {"rows": _builtin(rows), "label": _builtin(label)}
+
+
+def _builtin(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_builtin(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

@@ -1,0 +1,21 @@
+"""Check other k-NN implementations against the kit. docs/crosscheck.md explains the verdicts."""
+
+from knn_scratch.crosscheck.adapters import IMPLEMENTATIONS, from_knn
+from knn_scratch.crosscheck.comparison import Comparison, compare
+from knn_scratch.crosscheck.implementation import Answer, Implementation, UnavailableError
+from knn_scratch.crosscheck.judge import Agreement, Verdict, judge
+from knn_scratch.crosscheck.rounding import Arithmetic
+
+__all__ = [
+    "IMPLEMENTATIONS",
+    "Agreement",
+    "Answer",
+    "Arithmetic",
+    "Comparison",
+    "Implementation",
+    "UnavailableError",
+    "Verdict",
+    "compare",
+    "from_knn",
+    "judge",
+]

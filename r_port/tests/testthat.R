@@ -1,0 +1,4 @@
+library(testthat)
+library(knnscratch)
+
+test_check("knnscratch")

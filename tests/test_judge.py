@@ -1,0 +1,125 @@
+"""The judge must catch broken implementations and excuse only what it can verify."""
+
+import numpy as np
+import pytest
+
+from knn_scratch import reference
+from knn_scratch.crosscheck import Answer, Arithmetic, Implementation, compare, from_knn
+from knn_scratch.errors import InputError
+
+RNG = np.random.default_rng(0)
+DATA = RNG.integers(256, size=(80, 6), dtype=np.uint8)
+LABELS = RNG.integers(3, size=80)
+QUERIES = RNG.integers(256, size=(20, 6), dtype=np.uint8)
+FLOAT32 = Arithmetic(np.float32)
+
+
+def by_distance(measure):
+    """Make an implementation that is right except, perhaps, in how it measures."""
+
+    def run(data, labels, queries, k):
+        distances = measure(queries[:, None], data)
+        rows = distances.argsort(kind="stable")[:, :k]
+        votes = [np.bincount(labels[each]).argmax() for each in rows]
+        return Answer(rows, np.take_along_axis(distances, rows, 1), np.array(votes))
+
+    return run
+
+
+def straight(a, b, dtype=float):
+    return np.sqrt(((a.astype(dtype) - b.astype(dtype)) ** 2).sum(axis=-1), dtype=float)
+
+
+def spoiled(**changes):
+    def run(*problem):
+        answer = by_distance(straight)(*problem)
+        return answer._replace(**{part: change(answer) for part, change in changes.items()})
+
+    return run
+
+
+def verdicts(run, problem=(DATA, LABELS, QUERIES, 5), **options):
+    (outcome,) = compare(*problem, [Implementation("test", run, **options)]).outcomes
+    assert outcome.failed is None
+    return {(verdict.agreement, verdict.cause) for verdict in outcome.verdicts}
+
+
+def test_right_implementations_are_identical():
+    for run in (by_distance(straight), from_knn(reference.knn)):
+        assert verdicts(run) == {("identical", "")}
+
+
+@pytest.mark.parametrize("arithmetic", [Arithmetic(), FLOAT32, Arithmetic(multiplies_out=True)])
+@pytest.mark.parametrize(
+    ("run", "cause"),
+    [
+        (by_distance(lambda a, b: straight(a, b, np.uint8)), "wrong neighbor"),
+        (by_distance(lambda a, b: np.abs(a - b.astype(float)).sum(axis=-1)), "wrong neighbor"),
+        (by_distance(lambda a, b: -straight(a, b)), "wrong neighbor"),
+        (spoiled(rows=lambda answer: answer.rows[:, ::-1]), "wrong neighbor"),
+        (spoiled(rows=lambda answer: answer.rows + 1), "wrong neighbor"),
+        (spoiled(rows=lambda answer: answer.rows - 80), "malformed"),
+        (spoiled(rows=lambda answer: answer.rows[:, 1:]), "malformed"),
+        (spoiled(rows=lambda answer: answer.rows[:, [0, 0, 2, 3, 4]]), "malformed"),
+        (spoiled(rows=lambda answer: answer.distances), "malformed"),
+        (spoiled(distances=lambda answer: answer.distances[:, :1]), "malformed"),
+        (spoiled(distances=lambda answer: answer.distances**2), "wrong distance"),
+        (spoiled(distances=lambda answer: answer.distances + 1e-9), "wrong distance"),
+        (spoiled(distances=lambda answer: answer.distances * np.nan), "wrong distance"),
+        (spoiled(labels=lambda answer: LABELS[answer.rows[:, 0]]), "wrong vote"),
+        (spoiled(labels=lambda answer: answer.labels.astype(str)), "wrong vote"),
+    ],
+)
+def test_broken_implementations_are_different(run, cause, arithmetic):
+    assert ("different", cause) in verdicts(run, arithmetic=arithmetic)
+
+
+@pytest.mark.parametrize(
+    ("rows", "label", "expected"),
+    [
+        ([0, 1], 3, ("identical", "")),
+        ([0, 1], 9, ("equivalent", "tied vote")),
+        ([0, 2], 9, ("equivalent", "equal distances")),
+        ([0, 2], 3, ("different", "wrong vote")),  # the kit's label, but not its own neighbors'
+        ([1, 2], 3, ("different", "wrong neighbor")),
+    ],
+)
+def test_ties(rows, label, expected):
+    problem = [[1], [2], [-2]], [9, 3, 9], [[0]], 2
+    assert verdicts(lambda *_: Answer([rows], None, [label]), problem) == {expected}
+
+
+def test_rounding_is_an_excuse_only_for_arithmetic_that_rounds():
+    in_float32 = by_distance(lambda a, b: straight(a, b, np.float32))
+    problem = [[4096, 1], [4096, 0]], [0, 1], [[0, 0]], 1
+    assert verdicts(in_float32, problem, arithmetic=FLOAT32) == {("equivalent", "rounding")}
+    assert verdicts(in_float32, problem) == {("different", "wrong neighbor")}
+
+
+@pytest.mark.parametrize(
+    "data", [[[4095, 1], [4095, 0]], [[1.001, 0], [1, 0]], [[2e30, 0], [1e30, 0]]]
+)
+def test_what_float32_rounding_does_not_excuse(data):
+    problem = data, [0, 0], [[0, 0]], 1
+    found = verdicts(lambda *_: Answer([[0]], None, [0]), problem, arithmetic=FLOAT32)
+    assert found == {("different", "wrong neighbor")}
+
+
+@pytest.mark.parametrize(
+    ("run", "reason"),
+    [
+        (lambda *_: 1 / 0, "ZeroDivisionError"),
+        (lambda data, *_: data.fill(0), "read-only"),
+        (spoiled(labels=lambda answer: answer.labels[:-1]), "one answer for each"),
+    ],
+)
+def test_a_failure_is_reported_and_the_others_still_run(run, reason):
+    comparison = compare(DATA, LABELS, QUERIES, 5, [run, "reference"])
+    assert reason in comparison.outcomes[0].failed
+    assert len(comparison.outcomes[1].queries("identical")) == 20
+    assert comparison.objections() == [f"{run.__name__} failed"]
+
+
+def test_an_unknown_name():
+    with pytest.raises(InputError, match="use reference, r, opencv"):
+        compare(DATA, LABELS, QUERIES, 5, ["cv"])

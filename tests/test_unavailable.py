@@ -1,0 +1,57 @@
+"""A backend that cannot run says why, and gives the command that mends it."""
+
+import sys
+import types
+
+import pytest
+
+from knn_scratch.crosscheck import IMPLEMENTATIONS, UnavailableError
+from knn_scratch.crosscheck.adapters import r_session
+
+
+def message_of(load):
+    with pytest.raises(UnavailableError) as error:
+        load()
+    return str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "remedy"),
+    [
+        ("opencv", "cv2", 'pip install "opencv-python>='),
+        ("sklearn", "sklearn.neighbors", "pip install scikit-learn"),
+    ],
+)
+def test_a_missing_library(monkeypatch, name, module, remedy):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert remedy in message_of(IMPLEMENTATIONS[name].load)
+
+
+def test_opencv_5_without_ml(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cv2", types.SimpleNamespace(__version__="5.0.0"))
+    message = message_of(IMPLEMENTATIONS["opencv"].load)
+    assert "OpenCV 5.0.0 has no cv2.ml" in message
+    assert message.index("pip uninstall") < message.index("pip install opencv-contrib-python")
+
+
+def test_no_r(monkeypatch, tmp_path):
+    monkeypatch.delenv("R_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert r_session.INSTALL_R in message_of(r_session.start.__wrapped__)
+
+
+@pytest.mark.parametrize(
+    ("version", "installed", "cause", "remedy"),
+    [
+        ((4, 2), True, "R 4.2 is too old", '"rpy2==3.5.17"'),
+        ((4, 2), False, "rpy2 is not installed", '"rpy2==3.5.17"'),
+        ((4, 6), False, "rpy2 is not installed", '"rpy2>=3.6"'),
+    ],
+)
+def test_r_without_a_working_rpy2(monkeypatch, version, installed, cause, remedy):
+    monkeypatch.setattr(r_session, "r_version", lambda: version)
+    monkeypatch.setattr(r_session, "find_spec", lambda _: installed or None)
+    monkeypatch.setitem(sys.modules, "rpy2", None)
+    message = message_of(r_session.start.__wrapped__)
+    assert cause in message
+    assert message.endswith(remedy)
