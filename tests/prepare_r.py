@@ -1,4 +1,4 @@
-"""Set up R for a tox environment: `private FOLDER` installs an R, `system` a fitting rpy2."""
+"""Set up a tox environment for R: install a private R if asked, then the rpy2 that fits."""
 
 import asyncio
 import subprocess
@@ -13,14 +13,7 @@ from knn_scratch.crosscheck.adapters import r_session
 PACKAGES = ["r-base>=4.5", "r-fnn", "r-testthat"]
 
 
-@click.group()
-def main():
-    pass
-
-
-@main.command()
-@click.argument("folder", type=Path)
-def private(folder):
+def install_r(folder):
     import rattler
 
     finished = folder / "finished.txt"
@@ -31,15 +24,18 @@ def private(folder):
     megabytes = sum(record.size or 0 for record in records) / 1e6
     click.echo(
         f"Installing a private R from conda-forge in {folder}: a {megabytes:.0f} MB download, "
-        "about 2 GB on disk. Delete .tox to remove it."
+        "about 1.5 GB on disk. Delete .tox to remove it."
     )
     cache = folder.with_name(f"{folder.name}-downloads")
     asyncio.run(rattler.install(records, folder, cache_dir=cache, show_progress=False))
     finished.write_text(str(PACKAGES))
 
 
-@main.command()
-def system():
+@click.command()
+@click.option("--private", type=Path, help="Install R in this folder first.")
+def main(private):
+    if private:
+        install_r(private)
     try:
         requirement = r_session.fitting_rpy2(r_session.r_version())
     except UnavailableError as error:
