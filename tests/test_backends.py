@@ -13,6 +13,7 @@ from hard_data import problems
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knn_scratch import KNeighborsRegressor
 from knn_scratch.cli import main
 from knn_scratch.crosscheck import compare
 
@@ -91,3 +92,17 @@ def test_the_documents_come_out_alike_in_numpy_r_and_opencv(load, script, steps)
     lines = subprocess.check_output([sys.executable, path], text=True).splitlines()
     identical = Counter(line.split()[0] for line in lines if line.endswith("identical"))
     assert (identical["r"], identical["opencv"]) == (steps, steps)
+
+
+@pytest.mark.opencv
+@given(problems("heavy ties"))
+def test_the_regressor_matches_opencvs(problem):
+    import cv2
+
+    data, queries, k = problem
+    targets = np.random.default_rng(0).random(len(data), np.float32)
+    theirs = cv2.ml.KNearest.create()
+    theirs.setIsClassifier(False)
+    theirs.train(np.float32(data), cv2.ml.ROW_SAMPLE, targets)
+    ours = KNeighborsRegressor(k).fit(data, targets).predict(queries)
+    np.testing.assert_allclose(ours, theirs.findNearest(np.float32(queries), k)[1][:, 0], rtol=1e-5)

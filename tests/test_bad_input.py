@@ -27,7 +27,7 @@ def through_the_class(data, labels, x, k):
         ({"data": [0, 1]}, "must be 2-D.*reshape"),
         ({"data": np.zeros((2, 4, 4))}, "flatten"),
         ({"data": [["1", "2"], ["3", "4"]]}, "text"),
-        ({"data": [[1j, 0], [0, 0]]}, "complex"),
+        ({"data": [[1j, 0], [0, 0]]}, "Complex"),
         ({"data": np.ma.masked_equal([[0, 9], [1, 1]], 9)}, "masked"),
         ({"data": [[1e308, 0], [-1e308, 0]]}, "overflow"),
         ({"data": [[2**60 + 3, 0], [2**60 + 1, 0]]}, r"2\*\*53"),

@@ -5,6 +5,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from knn_scratch import choose_k, datasets
 from knn_scratch.cli import main
 
 
@@ -33,6 +34,9 @@ def test_json_and_fewer_rows():
         ("evaluate -k 2.5", "integer"),
         ("evaluate -k 11 --train-rows 10", "only 10"),
         ("evaluate --test-rows 10001", "1 to 10000"),
+        ("evaluate -p 0.5", "at least 1"),
+        ("evaluate -p 3 --metric cosine", "only to the minkowski"),
+        ("evaluate -k auto --train-rows 3", "Cannot split 3 rows"),
         ("evaluate --seed -1", "--seed"),
     ],
 )
@@ -40,6 +44,18 @@ def test_bad_input_exits_with_2_and_a_message(arguments, cause):
     result = CliRunner().invoke(main, arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_k_auto_looks_at_the_training_rows_only():
+    arguments = "evaluate -k auto --metric cosine --weights distance --train-rows 600 --json"
+    few, many = (
+        json.loads(CliRunner().invoke(main, f"{arguments} --test-rows {n}").stdout)
+        for n in (1, 900)
+    )
+    part = datasets.load().sample(600)
+    best = choose_k(part.train_data, part.train_labels, metric="cosine", weights="distance").best
+    for result in (few, many):
+        assert (result["k"], result["weights"], result["validation_accuracy"]) == best
 
 
 SMALL_COMPARISON = ["compare", "--train-rows", "200", "--test-rows", "10"]

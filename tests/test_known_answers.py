@@ -21,6 +21,13 @@ def test_error_counts(load, name):
         assert (model.predict(data.test_data) != data.test_labels).sum() == errors
 
 
+def test_error_counts_with_ties_to_the_nearest(load):
+    data = load("mnist")
+    model = KNeighborsClassifier(ties="nearest").fit(data.train_data, data.train_labels)
+    for model.n_neighbors, errors in {1: 309, 3: 283, 5: 307, 7: 301}.items():
+        assert (model.predict(data.test_data) != data.test_labels).sum() == errors
+
+
 def test_how_often_mnist_neighbors_agree(load):
     data = load("mnist")
     _, rows = NearestNeighbors(5).fit(data.train_data).kneighbors(data.test_data)

@@ -1,18 +1,20 @@
 """Every strategy gives the reference's rows and distances, bit for bit."""
 
+import pickle
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from hard_data import KINDS, low_rank, problems
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knn_scratch import NearestNeighbors, reference
-from knn_scratch.search import Index, axes, bounds, copies, projected, screen, snapshot
+from knn_scratch import NearestNeighbors, metrics, reference
+from knn_scratch.search import Index, axes, bounds, copies, projected, screen, snapshot, tree
+from knn_scratch.search.columns import ColumnScreen
+from knn_scratch.search.embedding import for_metric
 from knn_scratch.search.exhaustive import Exhaustive
 from knn_scratch.search.frame import Frame
-from knn_scratch.search.index import run
 from knn_scratch.search.projected import ProjectedScreen
 from knn_scratch.search.screen import FullScreen
 from knn_scratch.search.shortlist import Shortlist
@@ -23,6 +25,7 @@ def small_leaves():
     """Give even small problems a tree of many leaves."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(projected, "SMALLEST_LEAF", 2)
+        patch.setattr(tree, "LEAF_SIZE", 4)
         yield
 
 
@@ -32,12 +35,41 @@ def projection_of(data):
     return axes.Projection.onto(frame, found, [1, found.shape[1]])
 
 
+def screened(make):
+    def strategy(data, metric):
+        embedding = for_metric(metric, data)
+        return make(embedding.of(data), embedding)
+
+    return strategy
+
+
 STRATEGIES = {
-    "exhaustive": lambda data: Exhaustive(data.shape[1]),
-    "full screen": lambda data: FullScreen(data, Frame.fit(data)),
-    "full screen in a poor frame": lambda data: FullScreen(data, Frame(None, 1.0, np.float32)),
-    "projected screen": lambda data: ProjectedScreen(data, projection_of(data)),
+    "exhaustive": lambda data, _: Exhaustive(*data.shape),
+    "full screen": screened(lambda points, how: FullScreen(points, Frame.fit(points), how)),
+    "poor frame": screened(lambda points, how: FullScreen(points, Frame(None, 1, np.float32), how)),
+    "projected": screened(
+        lambda points, how: ProjectedScreen(points, projection_of(points[:]), how)
+    ),
+    "tree": lambda data, _: tree.Tree(data),
 }
+OTHER_METRICS = {
+    "manhattan": (metrics.MANHATTAN, STRATEGIES),
+    "chebyshev": (metrics.CHEBYSHEV, STRATEGIES | {"columns": lambda data, _: ColumnScreen(data)}),
+    "p=1.5": (metrics.resolve("minkowski", 1.5), STRATEGIES),
+    "p=3": (metrics.resolve("minkowski", 3), STRATEGIES),
+    "p=400": (metrics.resolve("minkowski", 400), STRATEGIES),
+    "hamming": (metrics.HAMMING, {name: s for name, s in STRATEGIES.items() if name != "tree"}),
+}
+
+
+def forced(strategy, data, queries, k, metric=metrics.EUCLIDEAN, radius=np.inf):
+    shortlist = Shortlist(data, metric, queries, k, radius)
+    strategy(data, metric).propose(shortlist)
+    return shortlist.result()
+
+
+def run(name, data, queries, k):
+    return forced(STRATEGIES[name], data, queries, k).as_neighbors()
 
 
 def assert_matches_reference(found, data, queries, k):
@@ -54,8 +86,8 @@ def test_each_strategy_matches_the_reference(kind, source):
     data, queries, k = source.draw(problems(kind))
     chosen = Index(data).nearest(queries, k)
     assert_matches_reference(chosen, data, queries, k)
-    for name, strategy in STRATEGIES.items():
-        np.testing.assert_array_equal(run(strategy(data), data, queries, k), chosen, name)
+    for name in STRATEGIES:
+        np.testing.assert_array_equal(run(name, data, queries, k), chosen, name)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -69,11 +101,10 @@ def test_large_problems_match_the_reference(kind):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_settling_in_many_rounds_changes_nothing(strategy, monkeypatch):
     monkeypatch.setattr(screen, "MOST_PAIRS", 10)
+    monkeypatch.setattr(tree, "MOST_VISITS", 10)
     monkeypatch.setattr(screen, "TILE_CELLS", 500)
     data = KINDS["heavy ties"](np.random.default_rng(2), (900, 6))
-    assert_matches_reference(
-        run(STRATEGIES[strategy](data), data, data[:30], 7), data, data[:30], 7
-    )
+    assert_matches_reference(run(strategy, data, data[:30], 7), data, data[:30], 7)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -88,9 +119,9 @@ def test_bounds_never_exceed_the_exact_squared_distance(kind):
 
 def test_the_margin_is_what_keeps_the_screen_exact(monkeypatch):
     data = KINDS["almost tied"](np.random.default_rng(4), (400, 9))
-    right = run(Exhaustive(9), data, data, 5)
+    right = run("exhaustive", data, data, 5)
     monkeypatch.setattr(bounds, "relative_error", lambda *_: 0.0)
-    assert (run(FullScreen(data, Frame.fit(data)), data, data, 5).rows != right.rows).any()
+    assert (run("full screen", data, data, 5).rows != right.rows).any()
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -98,8 +129,8 @@ def test_the_margin_is_what_keeps_the_screen_exact(monkeypatch):
 def test_extreme_magnitudes_give_the_right_neighbors(strategy, exponent):
     small = np.random.default_rng(5).integers(-9, 9, size=(200, 1 if exponent < -1000 else 6))
     data = np.ldexp(small, exponent)
-    expected = run(Exhaustive(6), small, small[:9], 5)
-    found = run(STRATEGIES[strategy](data), data, data[:9], 5)
+    expected = run("exhaustive", small, small[:9], 5)
+    found = run(strategy, data, data[:9], 5)
     np.testing.assert_array_equal(found.rows, expected.rows)
     np.testing.assert_array_equal(found.distances, np.ldexp(expected.distances, exponent))
 
@@ -157,8 +188,47 @@ def test_compact_storage_loses_nothing(dtype, divisor):
     pixels = np.random.default_rng(11).integers(256, size=(900, 90))
     data = (pixels.astype(dtype) / divisor).astype(dtype)
     stored = snapshot(data)
-    assert getattr(stored, "pixels", stored).dtype == np.uint8
+    assert len(pickle.dumps(stored)) < 1.1 * pixels.size
     np.testing.assert_array_equal(stored[:], data)
     for odd_one_out in (np.nextafter(data[-1, -1], 999), 256, -1):
         data[-1, -1] = odd_one_out
         np.testing.assert_array_equal(snapshot(data)[:], data)
+
+
+@pytest.mark.parametrize("name", ["euclidean", *OTHER_METRICS])
+@settings(max_examples=2 * settings().max_examples)
+@given(st.sampled_from(list(KINDS)).flatmap(problems))
+def test_each_strategy_matches_a_full_sort_in_every_metric(name, problem):
+    data, queries, k = problem
+    metric, strategies = OTHER_METRICS.get(name, (metrics.EUCLIDEAN, STRATEGIES))
+    distances = np.array([metric.measure(data, query) for query in queries])
+    order = distances.argsort(kind="stable")
+    radius = distances[-1, order[-1, k - 1]]  # a row lies exactly on it
+    inside = [
+        rows[row[rows] <= radius].tolist() for row, rows in zip(distances, order, strict=True)
+    ]
+    for label, strategy in strategies.items():
+        found = forced(strategy, data, queries, k, metric).as_neighbors()
+        np.testing.assert_array_equal(found.rows, order[:, :k], label)
+        np.testing.assert_array_equal(found.distances, np.sort(distances)[:, :k], label)
+        within = forced(strategy, data, queries, None, metric, radius)
+        assert [rows.tolist() for rows in within.split(within.rows)] == inside, label
+
+
+@pytest.mark.parametrize("shape", ["line", "clusters", "duplicates"])
+def test_the_tree_measures_few_rows_even_for_distant_queries(shape, monkeypatch):
+    rng = np.random.default_rng(12)
+    data = {
+        "line": rng.random((40_000, 1)) * [1, 1],
+        "clusters": rng.random((8, 2))[rng.integers(8, size=40_000)]
+        + rng.normal(0, 1e-3, (40_000, 2)),
+        "duplicates": rng.integers(9, size=(40_000, 2)) / 9,
+    }[shape]
+    offered, offer = [], Shortlist.offer_blocks
+    monkeypatch.setattr(
+        Shortlist, "offer_blocks", lambda *args: offered.append(args[2].size) or offer(*args)
+    )
+    queries = rng.random((4000, 2))
+    distances, rows = Index(data).nearest(queries, 3)
+    assert_matches_reference((distances[:20], rows[:20]), data, queries[:20], 3)
+    assert 0 < sum(offered) < 0.02 * len(data) * len(queries)

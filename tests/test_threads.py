@@ -25,13 +25,17 @@ def test_concurrent_calls_agree_and_leave_blas_as_found():
 
 
 @pytest.mark.parametrize("cores", [1, 5])
-def test_the_answer_does_not_depend_on_the_core_count(cores, monkeypatch):
+def test_the_answer_does_not_depend_on_the_core_count(cores):
     expected = NearestNeighbors().fit(DATA).kneighbors(DATA[:900])
-    monkeypatch.setattr(parallel, "core_count", lambda: cores)
-    np.testing.assert_array_equal(NearestNeighbors().fit(DATA).kneighbors(DATA[:900]), expected)
+    np.testing.assert_array_equal(
+        NearestNeighbors(n_jobs=cores).fit(DATA).kneighbors(DATA[:900]), expected
+    )
 
 
-def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks():
+def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks(request):
+    # A test run in the background starts with Ctrl-C ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     before = threadpool_info(), threading.active_count()
     steps = []
 

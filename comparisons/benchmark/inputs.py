@@ -36,3 +36,10 @@ def gaussian(n_rows: int, n_queries: int, n_features: int) -> Problem:
     """Return points with no structure to exploit."""
     points = np.random.default_rng(0).normal(size=(n_rows + n_queries, n_features))
     return points[:n_rows], points[n_rows:]
+
+
+def clustered(n_rows: int, n_queries: int, n_features: int) -> Problem:
+    """Return twenty tight clusters, and queries spread evenly as for a decision region."""
+    rng = np.random.default_rng(0)
+    centers = rng.random((20, n_features))[rng.integers(20, size=n_rows)]
+    return rng.normal(centers, 0.01), rng.random((n_queries, n_features))

@@ -20,6 +20,10 @@ def cases() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     yield "MNIST / 255", *inputs.scaled("mnist")
     yield "MNIST standardized", *inputs.standardized("mnist")
     yield "All rows equal, 784-D", np.tile(data[0], (len(data), 1)), queries
+    for n_rows, n_queries in [(10**5, 10**5), (10**6, 10**5), (10**5, 10**6)]:
+        yield "Gaussian 2-D", *inputs.gaussian(n_rows, n_queries, 2)
+        yield "Clustered 2-D", *inputs.clustered(n_rows, n_queries, 2)
+        yield "Duplicates 2-D", *(np.round(4 * a) for a in inputs.gaussian(n_rows, n_queries, 2))
 
 
 def measure(name: str, data: np.ndarray, queries: np.ndarray) -> list[str]:

@@ -16,7 +16,6 @@ Step = TypeVar("Step")
 DATA_HELP = f"DATA is {', '.join(datasets.NAMES)}, or a folder of IDX files. The default is mnist."
 
 data_argument = click.argument("data", default="mnist")
-k_option = click.option("-k", default=5, show_default=True, help="How many neighbors vote.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 train_rows_option = click.option(
     "--train-rows", type=int, metavar="N", help="Use only N training rows."

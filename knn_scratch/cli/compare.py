@@ -25,7 +25,7 @@ def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 
 @click.command(epilog=f"NAMES: {', '.join(crosscheck.IMPLEMENTATIONS)}. {common.DATA_HELP}")
 @common.data_argument
-@common.k_option
+@click.option("-k", default=5, show_default=True, help="How many neighbors vote.")
 @click.option(
     "--require",
     metavar="NAMES",

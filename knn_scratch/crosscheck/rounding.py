@@ -24,7 +24,7 @@ class Arithmetic:
         with np.errstate(over="ignore"):
             stored = points.astype(self.dtype)
             distances = euclidean(points[:-1], points[-1])
-            lengths = euclidean(points, np.zeros(1))
+            lengths = euclidean(points, np.zeros(len(query)))
             largest_sum = (lengths[:-1] + lengths[-1] if self.multiplies_out else distances) ** 2
         if not (np.isfinite(stored).all() and largest_sum.max() < np.finfo(self.dtype).max):
             return np.zeros(len(rows))  # overflow is not rounding, and excuses nothing

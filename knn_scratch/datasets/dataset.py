@@ -84,7 +84,11 @@ class Dataset:
 
 def stratified_rows(labels: np.ndarray, size: int, seed: int) -> np.ndarray:
     """Return `size` different rows, in order; each class gets its share to within one row."""
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    by_class = shuffled[labels[shuffled].argsort(kind="stable")]
     evenly_spaced = (2 * np.arange(size) + 1) * len(labels) // (2 * size)
-    return np.sort(by_class[evenly_spaced])
+    return np.sort(shuffled_by_class(labels, seed)[evenly_spaced])
+
+
+def shuffled_by_class(labels: np.ndarray, seed: int) -> np.ndarray:
+    """Return all row numbers, class after class, in random order within each."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    return np.asarray(shuffled[labels[shuffled].argsort(kind="stable")])

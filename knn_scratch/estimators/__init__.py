@@ -1,6 +1,13 @@
 """Classes with scikit-learn's names and conventions."""
 
-from knn_scratch.estimators.classifier import KNeighborsClassifier
+from knn_scratch.estimators.classifiers import KNeighborsClassifier, RadiusNeighborsClassifier
 from knn_scratch.estimators.neighbors import NearestNeighbors
+from knn_scratch.estimators.regressors import KNeighborsRegressor, RadiusNeighborsRegressor
 
-__all__ = ["KNeighborsClassifier", "NearestNeighbors"]
+__all__ = [
+    "KNeighborsClassifier",
+    "KNeighborsRegressor",
+    "NearestNeighbors",
+    "RadiusNeighborsClassifier",
+    "RadiusNeighborsRegressor",
+]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from knn_scratch.matches import Matches, Neighbors
 from knn_scratch.search.frame import sample
 from knn_scratch.search.parallel import CACHE_CELLS, chunks
-from knn_scratch.search.shortlist import Neighbors, best_of
 from knn_scratch.search.storage import Table
 
 
@@ -60,7 +60,8 @@ class Copies:
         source = np.arange(groups.size).repeat(counts)  # the cell of `groups` behind each row
         place = np.arange(len(source)) - (counts.cumsum() - counts)[source]
         rows = self.members[self.starts[groups.ravel()[source]] + place]
-        return best_of(source // groups.shape[1], rows, distances.ravel()[source], len(groups), k)
+        found = Matches(source // groups.shape[1], rows, distances.ravel()[source], len(groups))
+        return found.in_order(k).as_neighbors()
 
 
 def _fingerprints(rows: np.ndarray) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""The simplest strategy: measure everything. It is the fastest on small problems."""
+"""The simplest strategy: measure everything. It suits small problems, and any metric."""
+
+import numpy as np
 
 from knn_scratch.search.parallel import CACHE_CELLS, chunks
 from knn_scratch.search.shortlist import Shortlist
@@ -7,12 +9,14 @@ from knn_scratch.search.shortlist import Shortlist
 class Exhaustive:
     """Propose every row to every query."""
 
-    def __init__(self, n_features: int) -> None:
-        self.batch_size = max(1, min(1024, CACHE_CELLS // 16 // n_features))
+    def __init__(self, n_rows: int, n_features: int) -> None:
+        self.batch_size = max(1, 2 * CACHE_CELLS // (min(n_rows, 256) * n_features))
 
     def propose(self, shortlist: Shortlist) -> None:
         """Offer the rows a block at a time."""
+        everyone = np.arange(len(shortlist.queries))
         # At least k rows a block, or sorting the shortlist would cost more than measuring.
-        block = max(4 * CACHE_CELLS // shortlist.queries.size, shortlist.k)
-        for rows in chunks(len(shortlist.data), block):
-            shortlist.offer_to_all(rows)
+        size = max(4 * CACHE_CELLS // shortlist.queries.size, shortlist.k or 1)
+        for block in chunks(len(shortlist.data), size):
+            rows = np.arange(block.start, block.stop)
+            shortlist.offer_blocks(everyone, rows[None], shortlist.data[block][None])

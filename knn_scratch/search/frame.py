@@ -39,7 +39,7 @@ class Frame:
         blur = 200 * rows.shape[1] * np.finfo(np.float32).eps * squares
         dtype = np.float32 if (gaps.min(axis=1) >= blur).mean() >= 0.5 else np.float64
 
-        drift = euclidean(center[None], np.zeros(1))[0]
+        drift = euclidean(center[None], np.zeros_like(center))[0]
         if scale == 1 and drift <= 2 * squares.mean() ** 0.5 and not always_center:
             return cls(None, scale, dtype)  # near enough the origin: save a subtraction per row
         # Subtracting in float32 is faster, and safe when the values are float32 to begin with.

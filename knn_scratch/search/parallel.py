@@ -4,14 +4,17 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 CACHE_CELLS = 2**16  # this many float64 values, and a temporary or two, fit in a core's cache
 
+_CORES = os.cpu_count() or 1
+_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 # BLAS has one thread setting for the whole process, so callers take turns to change it.
 _blas_turn = threading.RLock()
 # Set only in worker threads: tells them that their caller has given up.
@@ -19,10 +22,12 @@ _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default
 _progress: ContextVar[Callable[[int], object]] = ContextVar("progress", default=lambda _: None)
 
 
-@cache
 def core_count() -> int:
-    """Return how many threads to use: one per core, up to where memory traffic is the limit."""
-    return min(os.cpu_count() or 1, 8)
+    """Return how many threads to use: by default one per core, until memory is the bottleneck."""
+    n_jobs = _n_jobs.get()
+    if n_jobs is None:
+        return min(_CORES, 8)
+    return n_jobs if n_jobs > 0 else max(1, _CORES + 1 + n_jobs)
 
 
 def stop_if_cancelled() -> None:
@@ -46,13 +51,15 @@ def shares(total: int, largest: int) -> list[slice]:
     return list(chunks(total, -(-total // (rounds * core_count()))))
 
 
-def for_each(work: Callable[[slice], int | None], parts: Sequence[slice]) -> None:
+def for_each(
+    work: Callable[[slice], int | None], parts: Sequence[slice], threads: bool = True
+) -> None:
     """Call `work` on every part, using all cores; it may return a count of queries answered.
 
     numpy releases the interpreter lock while it computes, so threads are enough.
     """
     report = _progress.get()
-    if len(parts) == 1 or _cancelled.get() is not None:
+    if not threads or len(parts) == 1 or _cancelled.get() is not None:
         for part in parts:
             report(work(part) or 0)
         return
@@ -79,14 +86,23 @@ def single_threaded_blas() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def reporting_progress(callback: Callable[[int], object]) -> Iterator[None]:
+def reporting_progress(callback: Callable[[int], object]) -> AbstractContextManager[None]:
     """Within this block, searches call `callback(count)` as they answer `count` more queries."""
-    token = _progress.set(callback)
+    return _setting(_progress, callback)
+
+
+def using_threads(n_jobs: int | None) -> AbstractContextManager[None]:
+    """Within this block, use `n_jobs` threads: -1 is one per core, -2 one fewer, and so on."""
+    return _setting(_n_jobs, n_jobs)
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _progress.reset(token)
+        variable.reset(token)
 
 
 @cache

@@ -7,46 +7,49 @@ import numpy as np
 
 from knn_scratch.search import bounds
 from knn_scratch.search.axes import Projection
+from knn_scratch.search.embedding import Embedding
 from knn_scratch.search.parallel import chunks, for_each
 from knn_scratch.search.partition import Partition
-from knn_scratch.search.screen import TILE_CELLS, Pairs, hits, lowest_columns, settle
+from knn_scratch.search.screen import TILE_CELLS, Pairs, Screen, hits, lowest_columns
 from knn_scratch.search.shortlist import Shortlist
 from knn_scratch.search.storage import Table
 
 SMALLEST_LEAF = 120  # below this, the time goes into calling numpy
 
 
-class ProjectedScreen:
+class ProjectedScreen(Screen):
     """Rule out whole leaves with a coarse bound, then single rows with a fine one.
 
     On MNIST the coarse bound uses 32 axes and leaves a query one leaf in seven.
     The fine bound uses 192 axes and leaves it about twenty rows of 60,000.
     """
 
-    def __init__(self, data: Table, projection: Projection) -> None:
-        self.data, self.projection = data, projection
-        coarse, self.fine = projection.allocate(len(data) + 1)
+    def __init__(self, points: Table, projection: Projection, embedding: Embedding) -> None:
+        super().__init__(points, projection.frame, embedding)
+        self.projection = projection
+        n_rows = len(points)
+        coarse, self.fine = projection.allocate(n_rows + 1)
 
         def lift(rows: slice) -> None:
-            coarse[rows], self.fine[rows] = projection.lift(data[rows])
+            coarse[rows], self.fine[rows] = projection.lift(points[rows])
 
-        for_each(lift, list(chunks(len(data), TILE_CELLS // data.shape[1])))
-        coarse[-1] = bounds.out_of_reach(coarse)  # these fill up the last leaf
+        for_each(lift, list(chunks(n_rows, TILE_CELLS // points.shape[1])))
+        coarse[-1] = bounds.out_of_reach(coarse)  # these stand in for the partition's twins
         self.fine[-1] = bounds.out_of_reach(self.fine)
-        tree = Partition(
-            coarse[:-1, :-3][:, :16], leaf_size=max(SMALLEST_LEAF, int(len(data) ** 0.5 / 2))
-        )
-        self.leaves = tree.leaves.clip(max=len(data))  # (leaves, leaf size) row numbers
+        tree = Partition(coarse[:-1, :-3][:, :16], max(SMALLEST_LEAF, int(n_rows**0.5 / 2)))
+        self.leaves = tree.leaves.clip(max=n_rows)  # (leaves, leaf size) row numbers
         self.coarse = coarse.take(self.leaves, axis=0)
         self.batch_size = max(1, 3 * TILE_CELLS // len(self.leaves))
 
     def propose(self, shortlist: Shortlist) -> None:
         """Guess from each query's most promising leaves, then sweep those within the radius."""
-        coarse, fine = map(bounds.as_probes, self.projection.lift(shortlist.queries))
+        queries = self.embedding.points(shortlist.queries)
+        coarse, fine = map(bounds.as_probes, self.projection.lift(queries))
         leaf_bounds = self._leaf_bounds(coarse)
-        shortlist.offer_each(self._guess(leaf_bounds, fine, shortlist.k))
-        found = self._sweep(shortlist, leaf_bounds, fine)
-        settle(shortlist, self.projection.frame, found, partial(self._recheck, shortlist.queries))
+        if shortlist.k:
+            self._offer_guesses(shortlist, self._guess(leaf_bounds, fine, shortlist.k))
+        found = self._sweep(self._limit(shortlist), leaf_bounds, fine)
+        self._settle(shortlist, found, partial(self._recheck, queries))
 
     def _leaf_bounds(self, probes: np.ndarray) -> np.ndarray:
         """Return the lowest coarse bound in each leaf: (leaves, queries)."""
@@ -65,40 +68,38 @@ class ProjectedScreen:
         best_leaves = lowest_columns(leaf_bounds.T, count)
         pilot = np.empty((best_leaves.size, leaf_size), probes.dtype)
         for leaf, visits in _grouped(best_leaves.ravel()):
-            pilot[visits] = probes.take(visits // count, axis=0) @ self._fine(leaf).T
+            pilot[visits] = (
+                probes.take(visits // count, axis=0) @ self.fine.take(self.leaves[leaf], axis=0).T
+            )
         choice, place = np.divmod(lowest_columns(pilot.reshape(len(probes), -1), k), leaf_size)
         return np.asarray(self.leaves[np.take_along_axis(best_leaves, choice, axis=1), place])
 
     def _sweep(
-        self, shortlist: Shortlist, leaf_bounds: np.ndarray, probes: np.ndarray
+        self, limit: np.ndarray, leaf_bounds: np.ndarray, probes: np.ndarray
     ) -> Iterator[Pairs]:
-        limit = self.projection.frame.limit(shortlist.radius)
         within_reach = leaf_bounds <= limit
-        for leaf in np.flatnonzero(within_reach.any(axis=1)).tolist():
-            (askers,) = within_reach[leaf].nonzero()
-            place, which, bound = hits(
-                self._fine(leaf) @ probes.take(askers, axis=0).T, limit[askers]
-            )
-            yield Pairs(askers[which], self.leaves[leaf][place], bound)
+        (wanted,) = np.nonzero(within_reach.any(axis=1))
+        for part in chunks(len(wanted), 16 // len(probes)):  # for very few queries, several at once
+            (askers,) = np.nonzero(within_reach[wanted[part]].any(axis=0))
+            rows = self.leaves[wanted[part]].ravel()
+            tile = self.fine.take(rows, axis=0) @ probes.take(askers, axis=0).T
+            place, which, bound = hits(tile, limit[askers])
+            yield Pairs(askers[which], rows[place], bound)
 
     def _recheck(self, queries: np.ndarray, pairs: Pairs) -> Pairs:
         """Bound the pairs again on all features. They come leaf by leaf, so they share rows."""
         if len(pairs.rows) < 8 * len(queries):  # too few to repay lifting the queries
             return pairs
-        frame = self.projection.frame
-        probes = bounds.as_probes(bounds.lift(queries, frame))
+        probes = bounds.as_probes(bounds.lift(queries, self.frame))
         for part in chunks(len(pairs.rows), TILE_CELLS // probes.shape[1]):
             distinct, which = np.unique(pairs.rows[part], return_inverse=True)
-            lifted = bounds.lift(self.data[distinct], frame)
+            lifted = bounds.lift(self.points[distinct], self.frame)
             np.vecdot(
                 lifted.take(which, axis=0),
                 probes.take(pairs.asker[part], axis=0),
                 out=pairs.bound[part],
             )
         return pairs
-
-    def _fine(self, leaf: int) -> np.ndarray:
-        return np.asarray(self.fine.take(self.leaves[leaf], axis=0))
 
 
 def _grouped(values: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

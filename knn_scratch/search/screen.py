@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_scratch.search import bounds
+from knn_scratch.search.embedding import Embedding
 from knn_scratch.search.frame import Frame, sample_rows
 from knn_scratch.search.parallel import CACHE_CELLS, chunks, stop_if_cancelled
 from knn_scratch.search.shortlist import Shortlist
@@ -34,31 +35,64 @@ class Pairs(NamedTuple):
         return Pairs(self.asker[kept], self.rows[kept], self.bound[kept])
 
 
-class FullScreen:
+class Screen:
+    """What the screens share. `points` are the training rows as `embedding` maps them."""
+
+    def __init__(self, points: Table, frame: Frame, embedding: Embedding) -> None:
+        self.points, self.frame, self.embedding = points, frame, embedding
+
+    def _limit(self, shortlist: Shortlist) -> np.ndarray:
+        """Return the highest bound that each query's neighbors can have: (queries,)."""
+        with np.errstate(over="ignore"):
+            return self.frame.limit(self.embedding.reach(shortlist.radius))
+
+    def _offer_guesses(self, shortlist: Shortlist, guesses: np.ndarray) -> None:
+        """Offer `guesses` (queries, any number), other than those that only fill up a leaf."""
+        real = guesses < len(self.points)
+        shortlist.offer(real.nonzero()[0], guesses[real])
+
+    def _settle(
+        self,
+        shortlist: Shortlist,
+        found: Iterable[Pairs],
+        recheck: Callable[[Pairs], Pairs] = lambda pairs: pairs,
+    ) -> None:
+        """Offer each query its lowest bounds, then whatever the smaller radius still admits.
+
+        `recheck` may raise the bounds of that remainder, to spare measuring them.
+        """
+        for pairs in _bundled(found):
+            if shortlist.k:
+                first = _lowest(pairs, shortlist.k + 10, len(shortlist.queries))
+                shortlist.offer(*pairs.where(first)[:2])
+                pairs = pairs.where(~first & (pairs.bound <= self._limit(shortlist)[pairs.asker]))
+            pairs = recheck(pairs)
+            shortlist.offer(*pairs.where(pairs.bound <= self._limit(shortlist)[pairs.asker])[:2])
+
+
+class FullScreen(Screen):
     """Screen on all features. It needs no preparation, and no structure in the data."""
 
     batch_size = 1024
 
-    def __init__(self, data: Table, frame: Frame) -> None:
-        self.data, self.frame = data, frame
-
     def propose(self, shortlist: Shortlist) -> None:
         """Guess from a sample, then sweep, lifting each tile of rows on the way."""
-        probes = bounds.as_probes(bounds.lift(shortlist.queries, self.frame))
-        shortlist.offer_each(self._guess(probes, shortlist.k))
-        settle(shortlist, self.frame, self._sweep(shortlist, probes))
+        probes = bounds.as_probes(bounds.lift(self.embedding.points(shortlist.queries), self.frame))
+        if shortlist.k:
+            self._offer_guesses(shortlist, self._guess(probes, shortlist.k))
+        self._settle(shortlist, self._sweep(shortlist, probes))
 
     def _guess(self, probes: np.ndarray, k: int) -> np.ndarray:
         # Guessing from m rows leaves about k * n / m pairs; a square root balances the two costs.
-        pilot = sample_rows(len(self.data), int(3 * (k * len(self.data)) ** 0.5))
-        lifted = bounds.lift(self.data[pilot], self.frame)
+        pilot = sample_rows(len(self.points), int(3 * (k * len(self.points)) ** 0.5))
+        lifted = bounds.lift(self.points[pilot], self.frame)
         parts = chunks(len(probes), TILE_CELLS // len(pilot))
         return np.concatenate([pilot[lowest_columns(probes[part] @ lifted.T, k)] for part in parts])
 
     def _sweep(self, shortlist: Shortlist, probes: np.ndarray) -> Iterator[Pairs]:
-        for rows in chunks(len(self.data), TILE_CELLS // sum(probes.shape)):
-            tile = bounds.lift(self.data[rows], self.frame) @ probes.T
-            place, asker, bound = hits(tile, self.frame.limit(shortlist.radius))
+        for rows in chunks(len(self.points), TILE_CELLS // sum(probes.shape)):
+            tile = bounds.lift(self.points[rows], self.frame) @ probes.T
+            place, asker, bound = hits(tile, self._limit(shortlist))
             yield Pairs(asker, place + rows.start, bound)
 
 
@@ -74,25 +108,6 @@ def hits(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray, n
     """Return the row, column and value of each cell of `tile` within its column's `limit`."""
     (cells,) = (tile <= limit).ravel().nonzero()  # far faster in one dimension than in two
     return *np.divmod(cells, len(limit)), tile.take(cells)
-
-
-def settle(
-    shortlist: Shortlist,
-    frame: Frame,
-    found: Iterable[Pairs],
-    recheck: Callable[[Pairs], Pairs] = lambda pairs: pairs,
-) -> None:
-    """Offer each query its lowest bounds, then whatever the smaller radius still admits.
-
-    `recheck` may raise the bounds of that remainder, to spare measuring them.
-    """
-    for pairs in _bundled(found):
-        first = _lowest(pairs, shortlist.k + 10, len(shortlist.queries))
-        shortlist.offer(pairs.asker[first], pairs.rows[first])
-        limit = frame.limit(shortlist.radius)
-        rest = recheck(pairs.where(~first & (pairs.bound <= limit[pairs.asker])))
-        rest = rest.where(rest.bound <= limit[rest.asker])
-        shortlist.offer(rest.asker, rest.rows)
 
 
 def _bundled(found: Iterable[Pairs]) -> Iterator[Pairs]:

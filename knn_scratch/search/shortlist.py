@@ -1,88 +1,95 @@
-"""The one place where proposed rows are measured and put in order."""
+"""The one place where proposed rows are measured and the best are kept."""
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from knn_scratch.distances import euclidean
+from knn_scratch.matches import Matches
+from knn_scratch.metrics import Metric
 from knn_scratch.search.parallel import CACHE_CELLS, chunks
 from knn_scratch.search.storage import Table
 
 
-class Neighbors(NamedTuple):
-    """Each query's neighbors, nearest first. Both arrays have shape (queries, k)."""
-
-    distances: np.ndarray
-    rows: np.ndarray
-
-
 class Shortlist:
-    """The best `k` rows found so far for each of a batch of queries.
+    """The neighbors found so far for a batch of `queries` (queries, features).
 
-    `rows` and `distances` have shape (queries, k). `radius` (queries,) is a distance
-    within which `k` rows are known to lie, so nothing farther can be a neighbor.
-
-    Candidates travel as *pairs*: `asker[i]` numbers a query, and `rows[i]` a row for it.
+    Nothing farther than `radius` (queries,) can be a neighbor. With `k` set, only each
+    query's best `k` are kept, and the radius shrinks as they improve.
     """
 
-    def __init__(self, data: Table, queries: np.ndarray, k: int) -> None:
-        self.data, self.queries, self.k = data, queries, k
-        self.rows = np.full((len(queries), k), len(data))  # no such row: the places start empty
-        self.distances = np.full((len(queries), k), np.inf)
-        self.radius = np.full(len(queries), np.inf)
+    def __init__(
+        self,
+        data: Table,
+        metric: Metric,
+        queries: np.ndarray,
+        k: int | None,
+        radius: float = np.inf,
+    ) -> None:
+        self.data, self.metric, self.queries, self.k = data, metric, queries, k
+        self.radius = np.full(len(queries), radius)
+        self._lots: list[Matches] = []
 
     def offer(self, asker: np.ndarray, rows: np.ndarray) -> None:
-        """Consider some distinct pairs."""
-        # A guess may come again in the sweep; number the pairs to find those already listed.
-        n_rows = len(self.data)
-        listed = np.sort(self.rows) + (n_rows + 1) * np.arange(len(self.queries))[:, None]
-        keys = rows + (n_rows + 1) * asker
-        new = listed.take(listed.ravel().searchsorted(keys), mode="clip") != keys
-        asker, rows = asker[new], rows[new]
+        """Consider some distinct pairs: the row `rows[i]` for the query `asker[i]`."""
+        if self.k and self._lots:  # a guess may come again in the sweep
+            (kept,) = self._lots
+            listed = np.sort(kept.asker * len(self.data) + kept.rows)
+            keys = asker * len(self.data) + rows
+            (new,) = (listed.take(listed.searchsorted(keys), mode="clip") != keys).nonzero()
+            asker, rows = asker[new], rows[new]
         distances = self._measure(asker, rows)
-        near = distances <= self.radius[asker]
-        self._keep_best(asker[near], rows[near], distances[near])
+        (near,) = (distances <= self.radius[asker]).nonzero()
+        self._keep(Matches(asker, rows, distances, len(self.queries)).take(near))
 
-    def offer_each(self, rows: np.ndarray) -> None:
-        """Consider some distinct rows for each query: (queries, any number)."""
-        self.offer(np.arange(len(rows)).repeat(rows.shape[1]), rows.ravel())
+    def offer_blocks(self, asker: np.ndarray, rows: np.ndarray, points: np.ndarray) -> None:
+        """Consider a block of rows, never offered before, for each of `asker` (blocks,).
 
-    def offer_to_all(self, rows: slice) -> None:
-        """Consider a run of rows, none of them offered before, for every query."""
-        distances = euclidean(self.queries[:, None], self.data[rows])
-        if distances.shape[1] > self.k:
-            self.radius = np.minimum(
-                self.radius, np.partition(distances, self.k - 1)[:, self.k - 1]
+        `rows` (blocks, size) numbers them and `points` (blocks, size, features) holds them;
+        with 1 for blocks, all askers share one. Numbers past the last row are ignored.
+        """
+        distances = self.metric.measure(self.queries.take(asker, axis=0)[:, None], points)
+        size = distances.shape[1]
+        if self.k and not self._lots and size > self.k:  # most need not even be sorted
+            self.narrow(asker, np.partition(distances, self.k - 1)[:, self.k - 1])
+        (cells,) = (distances <= self.radius[asker, None]).ravel().nonzero()
+        block = cells // size
+        rows = rows.take(cells if len(rows) > 1 else cells - block * size)
+        found = Matches(asker[block], rows, distances.take(cells), len(self.queries))
+        real = rows < len(self.data)
+        self._keep(found if real.all() else found.take(real.nonzero()[0]))
+
+    def narrow(self, asker: np.ndarray, reach: np.ndarray) -> None:
+        """Shrink the radius: query `asker[i]` is known to have `k` rows within `reach[i]`."""
+        np.fmin.at(self.radius, asker, reach)
+
+    def result(self) -> Matches:
+        """Return the neighbors, in order."""
+        if not self._lots:
+            return Matches(
+                np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), len(self.queries)
             )
-        near = distances <= self.radius[:, None]
-        asker, offsets = near.nonzero()
-        self._keep_best(asker, offsets + rows.start, distances[near])
+        return self._lots[0] if self.k else Matches.join(self._lots).in_order()
 
     def _measure(self, asker: np.ndarray, rows: np.ndarray) -> np.ndarray:
         distances = np.empty(len(rows))
         pair_bytes = self.queries.shape[1] * (self.queries.itemsize + self.data.dtype.itemsize)
         for part in chunks(len(rows), 24 * CACHE_CELLS // pair_bytes):
-            distances[part] = euclidean(self.queries[asker[part]], self.data[rows[part]])
+            queries = self.queries.take(asker[part], axis=0)
+            distances[part] = self.metric.measure(queries, self.data[rows[part]])
         return distances
 
-    def _keep_best(self, asker: np.ndarray, rows: np.ndarray, distances: np.ndarray) -> None:
-        self.distances, self.rows = best_of(
-            np.concatenate([np.arange(len(self.queries)).repeat(self.k), asker]),
-            np.concatenate([self.rows.ravel(), rows]),
-            np.concatenate([self.distances.ravel(), distances]),
-            len(self.queries),
-            self.k,
-        )
-        self.radius = np.minimum(self.radius, self.distances[:, -1])
-
-
-def best_of(
-    asker: np.ndarray, rows: np.ndarray, distances: np.ndarray, n_queries: int, k: int
-) -> Neighbors:
-    """Return each query's first `k` pairs, by distance and then by row. Each has at least `k`."""
-    order = np.lexsort((rows, distances, asker))
-    best = order[asker[order].searchsorted(np.arange(n_queries))[:, None] + np.arange(k)]
-    return Neighbors(distances[best], rows[best])
+    def _keep(self, found: Matches) -> None:
+        if len(found.rows) == 0:
+            return
+        self._lots.append(found)
+        if self.k:
+            best = Matches.join(self._lots).in_order(self.k)
+            self._lots = [best]
+            counts = best.counts()
+            (full,) = (counts == self.k).nonzero()
+            self.radius[full] = np.minimum(
+                self.radius[full], best.distances[counts.cumsum()[full] - 1]
+            )
 
 
 class Strategy(Protocol):

@@ -1,6 +1,8 @@
 """A model's private copy of its training data, kept small."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -8,27 +10,21 @@ from knn_scratch.search.parallel import CACHE_CELLS, chunks, for_each, shares
 
 
 @dataclass(frozen=True)
-class ScaledPixels:
-    """The array `pixels / 255`, stored at one byte a value. Indexing restores it bit for bit."""
+class Computed:
+    """A table (rows, features) whose rows are computed by `fetch` when they are indexed."""
 
-    pixels: np.ndarray
+    shape: tuple[int, ...]
     dtype: np.dtype
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """(rows, features)."""
-        return self.pixels.shape
+    fetch: Callable[[slice | np.ndarray], np.ndarray]
 
     def __len__(self) -> int:
-        return len(self.pixels)
+        return self.shape[0]
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
-        values = self.pixels[rows].astype(self.dtype)
-        values /= 255
-        return values
+        return self.fetch(rows)
 
 
-Table = np.ndarray | ScaledPixels
+Table = np.ndarray | Computed
 
 
 def snapshot(data: np.ndarray) -> Table:
@@ -42,19 +38,22 @@ def snapshot(data: np.ndarray) -> Table:
         if _packs(data, 1, pixels, restored=pixels):
             return pixels
         if data.dtype.kind == "f":
-            scaled = ScaledPixels(pixels, np.dtype(data.dtype.type))
+            dtype = np.dtype(data.dtype.type)
+            scaled = Computed(data.shape, dtype, partial(_divided_by_255, pixels, dtype))
             if _packs(data, 255, pixels, restored=scaled):
                 return scaled
     return np.array(data, order="C")
 
 
 def subset(data: Table, rows: np.ndarray) -> Table:
-    """Return some rows of `data`, stored as compactly as it is."""
-    return (
-        ScaledPixels(data.pixels[rows], data.dtype)
-        if isinstance(data, ScaledPixels)
-        else data[rows]
-    )
+    """Return some rows of `data`, without copying them."""
+    return Computed((len(rows), data.shape[1]), data.dtype, lambda some: data[rows[some]])
+
+
+def _divided_by_255(pixels: np.ndarray, dtype: np.dtype, rows: slice | np.ndarray) -> np.ndarray:
+    values = pixels[rows].astype(dtype)
+    values /= 255
+    return values
 
 
 def _packs(data: np.ndarray, factor: int, pixels: np.ndarray, restored: Table) -> bool:

@@ -23,8 +23,9 @@ def from_knn(knn: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Run:
 
 def _kit(data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int) -> Answer:
     classes, codes = voting.encode(labels)
-    distances, rows = Index(data).nearest(queries, k)
-    return Answer(rows, distances, classes[voting.winners(codes[rows], len(classes))])
+    found = Index(data).nearest(queries, k)
+    winners = voting.winners(found.as_matches(), codes, len(classes))
+    return Answer(found.rows, found.distances, classes[winners])
 
 
 def _reference(data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int) -> Answer:

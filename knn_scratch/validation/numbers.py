@@ -1,0 +1,89 @@
+"""Convert anything array-like to numbers that float64 arithmetic can handle."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from knn_scratch.errors import InputError, InputTypeError
+
+LARGEST_FLOAT = 1e290  # leaves room for any distance between such values
+LARGEST_INTEGER = 2**53  # beyond it, float64 cannot tell neighboring integers apart
+
+
+def as_numbers(values: Any, name: str) -> np.ndarray:
+    """Return an array of integers, float32 or float64 that float64 arithmetic can handle."""
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries; fill them in or drop those rows.")
+    if hasattr(values, "toarray"):
+        raise InputError(f"{name} is sparse, which is not supported; pass {name}.toarray().")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(
+            f"{name} is ragged; give every row the same number of features."
+        ) from error
+    if array.dtype.kind == "O":
+        array = _unbox(array, name)
+    if array.dtype.kind == "b":
+        return array.astype(np.uint8)
+    if array.dtype.kind == "c":
+        raise InputError(f"Complex data not supported; split {name} into real and imaginary parts.")
+    if array.dtype.kind not in "iuf":
+        found = "text" if array.dtype.kind in "UST" else f"{array.dtype} values"
+        raise InputError(
+            f"{name} must hold real numbers, but holds {found}; convert or drop those columns."
+        )
+    if array.dtype.kind == "f" and array.itemsize == 2:
+        array = array.astype(np.float32)
+    if array.size and (array.dtype.kind == "f" or array.itemsize == 8):
+        _check_range(array, name)
+    return array.astype(np.float64) if array.itemsize > 8 else array
+
+
+def _unbox(array: np.ndarray, name: str) -> np.ndarray:
+    """Convert an array of Python objects, as a data frame of mixed types gives, to float64."""
+    cells = array.ravel().tolist()
+    if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
+        raise InputError(
+            f"{name} is ragged or nested; make it a table with one number in each cell."
+        )
+    for cell in cells:
+        if isinstance(cell, Integral) and abs(int(cell)) > LARGEST_INTEGER:
+            raise _too_large_an_integer(name)
+    try:
+        return array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputTypeError(f"{name} must be a table of real numbers: {error}.") from error
+
+
+def _check_range(array: np.ndarray, name: str) -> None:
+    if array.dtype.kind == "f" and array.size > 2**16:
+        lines = array.T if np.isfortran(array) else array
+        with np.errstate(all="ignore"):
+            if np.isfinite(np.vecdot(lines, lines)).all():
+                return  # finite squares prove it in one pass over a large array
+    largest = max(-float(array.min()), float(array.max()))  # NaN if any value is
+    if array.dtype.kind != "f":
+        if (
+            largest >= LARGEST_INTEGER
+            and max(-int(array.min()), int(array.max())) > LARGEST_INTEGER
+        ):
+            raise _too_large_an_integer(name)
+    elif not largest <= LARGEST_FLOAT:
+        bad = np.argwhere(~np.isfinite(array))
+        if len(bad) == 0:
+            raise InputError(
+                f"{name} exceeds {LARGEST_FLOAT:g}, where distances overflow; scale it down."
+            )
+        what = "NaN" if np.isnan(array[tuple(bad[0])]) else "infinity"
+        raise InputError(
+            f"{name} contains {what} at index {bad[0].tolist()}; replace it or drop that row."
+        )
+
+
+def _too_large_an_integer(name: str) -> InputError:
+    return InputError(
+        f"{name} has integers beyond 2**53, which float64 distances cannot tell apart; "
+        "subtract a common offset, or convert to float to accept the rounding."
+    )
