@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from functools import wraps
 from typing import Any, TypeVar
 
 import click
@@ -28,6 +29,17 @@ seed_option = click.option(
     show_default=True,
     help="Decides which rows those are.",
 )
+
+
+def with_dataset(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the DATA argument and its options; it receives them loaded, as `dataset`."""
+
+    @data_argument
+    @wraps(command)
+    def loading(data: str, **others: Any) -> None:
+        command(dataset=datasets.load(data), **others)
+
+    return loading
 
 
 @contextmanager
