@@ -1,0 +1,1 @@
+"""Preparing images of handwriting, and distances that forgive small changes to them."""
