@@ -9,7 +9,6 @@ from jobs import JOBS
 from memory import print_memory_table
 from race import Job, race
 from tabulate import tabulate
-from threadpoolctl import threadpool_info
 
 
 def duration(seconds: float) -> str:
@@ -33,8 +32,7 @@ def table_row(job: Job) -> list[str]:
 @click.argument("words", nargs=-1)
 def main(words: tuple[str, ...]) -> None:
     """Run the jobs whose names contain any of WORDS, or all. `memory` selects that table."""
-    kernel = next((blas.get("architecture") for blas in threadpool_info()), None)
-    click.echo(f"{platform.machine()}, {os.cpu_count()} cores, numpy {np.__version__} ({kernel})\n")
+    click.echo(f"{platform.machine()}, {os.cpu_count()} cores, numpy {np.__version__}\n")
     jobs = [job for job in JOBS if not words or any(w.lower() in job.name.lower() for w in words)]
     headers = ["job", "kit", "lead", "target", "peers"]
     click.echo(tabulate(map(table_row, jobs), headers, tablefmt="github"))

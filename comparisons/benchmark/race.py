@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 ROUNDS = 3
-PATIENCE = 20  # seconds; anything slower runs once
+PATIENCE = 5  # seconds; an entrant slower than this, and twice as slow as another peer, runs once
 
 
 class Entrant(NamedTuple):
@@ -44,7 +44,8 @@ def race(job: Job) -> list[Timing]:
     answers = {}
     for round_number in range(ROUNDS):
         for name, run, fraction in entrants:
-            if round_number == 0 or best[name] < PATIENCE:
+            _, *peers = best.values()
+            if round_number == 0 or best[name] < max(PATIENCE, 2 * min(peers)):
                 seconds, answers[name] = _time(run)
                 best[name] = min(best[name], seconds * fraction)
 

@@ -16,12 +16,11 @@ class ColumnScreen:
     """One large gap rules a row out, so look first where the query is most unusual."""
 
     def __init__(self, data: Table) -> None:
-        self.columns = np.empty(
-            data.shape[::-1], data.dtype
-        )  # so that one feature is quick to read
+        # Stored feature by feature, so that one feature of all rows is quick to read.
+        self.columns = np.empty(data.shape[::-1], data.dtype)
         for rows in chunks(len(data), CACHE_CELLS // data.shape[1]):
             self.columns[:, rows] = data[rows].T
-        self.usual = sample(data, 256).astype(np.float64)
+        self.usual = sample(data, 32).astype(np.float64)
         self.batch_size = max(1, 16 * CACHE_CELLS // len(data))
 
     def propose(self, shortlist: Shortlist) -> None:
@@ -34,8 +33,9 @@ class ColumnScreen:
         shortlist.offer(*np.divmod(cells, bounds.shape[1]))
 
     def _bounds(self, query: np.ndarray) -> np.ndarray:
-        gaps = np.abs(self.usual[:32] - query)
-        features = np.argsort(-(gaps >= 0.97 * gaps.max()).sum(axis=0), kind="stable")[
-            :FEATURES_CHECKED
-        ]
+        """Return a lower bound on the distance to every row: (rows,)."""
+        gaps = np.abs(self.usual - query)
+        # The telling features are those in which usual rows most often have a near-maximal gap.
+        telling = (gaps >= 0.97 * gaps.max()).sum(axis=0)
+        features = np.argsort(-telling, kind="stable")[:FEATURES_CHECKED]
         return chebyshev(self.columns[features].T, query[features])

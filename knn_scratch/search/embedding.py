@@ -13,7 +13,7 @@ from knn_scratch.metrics import HAMMING, MANHATTAN, Metric
 from knn_scratch.search.frame import sample
 from knn_scratch.search.storage import Computed, Table
 
-COSINE_TERMS = 2
+STAGES = 2  # more give a tighter bound on Manhattan distance, but wider points
 # float32 leaves the coordinates below, which are at most 1, much nearer their true values.
 COORDINATE_ERROR = 1e-5
 
@@ -51,19 +51,21 @@ def for_metric(metric: Metric, data: Table) -> Embedding:
 
 
 def _manhattan(data: Table) -> Embedding:
-    """Use that for a and b in [0, 1], |a - b| is a sum of squares, so part of it is a bound.
+    """Cut each feature's range into stages, and record how much of each stage a value fills.
 
-    |a - b| = sum over j >= 1 of 2 / (j pi)^2 * (cos(j pi a) - cos(j pi b))^2
+    The gap between two values is the sum of their differences in all stages. Each difference
+    is at most 1, so squaring can only make it smaller: a squared distance is a lower bound.
     """
     to_unit, widths = _unit_box(data)
     unit = max(widths.max(), 1e-300)
-    weights = (np.sqrt(2 * widths / unit) / np.pi).astype(np.float32)
-    slack = COORDINATE_ERROR * (COSINE_TERMS * len(widths)) ** 0.5
+    weights = np.sqrt(widths / unit / STAGES).astype(np.float32)
+    slack = COORDINATE_ERROR * (STAGES * len(widths)) ** 0.5
 
     def points(rows: np.ndarray) -> np.ndarray:
-        angles = to_unit(rows) * np.float32(np.pi)
-        terms = range(1, COSINE_TERMS + 1)
-        return np.hstack([np.cos(j * angles) * (weights / j) for j in terms])
+        filled = STAGES * to_unit(rows)[:, None] - np.arange(STAGES, dtype=np.float32)[:, None]
+        filled.clip(0, 1, out=filled)
+        filled *= weights
+        return np.asarray(filled.reshape(len(rows), -1))
 
     return Embedding(points, lambda radius: np.sqrt(radius / unit) + slack)
 

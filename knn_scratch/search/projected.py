@@ -90,6 +90,8 @@ class ProjectedScreen(Screen):
         """Bound the pairs again on all features. They come leaf by leaf, so they share rows."""
         if len(pairs.rows) < 8 * len(queries):  # too few to repay lifting the queries
             return pairs
+        if self.embedding.points is not np.asarray:  # mapping a row costs more than measuring it
+            return pairs
         probes = bounds.as_probes(bounds.lift(queries, self.frame))
         for part in chunks(len(pairs.rows), TILE_CELLS // probes.shape[1]):
             distinct, which = np.unique(pairs.rows[part], return_inverse=True)
