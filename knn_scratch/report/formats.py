@@ -1,0 +1,67 @@
+"""How the report writes numbers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from knn_scratch.study.lab import Results
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Write a count in full, and a measurement to so many significant digits.
+
+    >>> number(60000), number(1536.2), number(0.012345), number(2.5e-9)
+    ('60,000', '1,536', '0.0123', '2.5e-09')
+    """
+    whole = isinstance(value, int) or 10**digits - 0.5 <= abs(value) < 1e9
+    return f"{value:,.0f}" if whole else f"{value:.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Put a number before a noun that has a regular plural.
+
+    >>> counted(1, "row"), counted(2000, "row")
+    ('1 row', '2,000 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float, total: int = 10_000) -> str:
+    """Write a share of `total` rows, with no more decimals than so many rows can support.
+
+    >>> percent(0.0295), percent(1 / 3, total=30)
+    ('2.95%', '33%')
+    """
+    return f"{share:.{np.searchsorted([100, 1000], total)}%}"
+
+
+def accuracy(rate: Results) -> str:
+    """Write the accuracy that goes with an error rate."""
+    return percent(1 - rate["rate"], rate["total"])
+
+
+def accuracy_range(rate: Results) -> str:
+    """Write the 95% interval of that accuracy."""
+    return " to ".join(percent(1 - rate[end], rate["total"]) for end in ("high", "low"))
+
+
+def p_value(p: float) -> str:
+    """Write "p = 0.25", or "p < 0.001"."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def duration(seconds: float) -> str:
+    """Write a time in the unit that suits it.
+
+    >>> duration(0.0421), duration(2410.0)
+    ('42 ms', '40 minutes')
+    """
+    units = [(7200, 3600, "hours"), (120, 60, "minutes"), (1, 1, "s"), (1e-3, 1e-3, "ms")]
+    size, unit = next(((s, u) for least, s, u in units if seconds >= least), (1e-6, "µs"))
+    return f"{number(seconds / size, 2)} {unit}"
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    each.__name__: each
+    for each in (number, counted, percent, accuracy, accuracy_range, p_value, duration)
+}
