@@ -29,7 +29,7 @@ def test_json_and_fewer_rows():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("evaluate nowhere", "no data set or folder"),
+        ("evaluate nowhere", "no data set, file or folder"),
         ("evaluate -k 0", "k must be at least 1"),
         ("evaluate -k 2.5", "integer"),
         ("evaluate -k 11 --train-rows 10", "only 10"),

@@ -65,7 +65,7 @@ def test_a_file_beside_its_own_archive(tmp_path):
 
 def test_training_files_alone_are_split(tmp_path):
     data = datasets.load(write(tmp_path, dict(list(FILES.items())[:2])))
-    assert "held out" in data.name
+    assert "Held out 2 of 10 rows" in data.notes[-1]
     assert sorted(data.test_labels) == [0, 1]
     assert sorted([*data.train_data[:, 0], *data.test_data[:, 0]]) == IMAGES[:, 0, 0].tolist()
 

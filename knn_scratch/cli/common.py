@@ -2,21 +2,18 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from functools import wraps
 from typing import Any, TypeVar
 
 import click
 
-from knn_scratch import datasets
+from knn_scratch.cli.data import DATA_HELP as DATA_HELP
+from knn_scratch.cli.data import with_dataset as with_dataset
 from knn_scratch.search import reporting_progress
 
 Step = TypeVar("Step")
 
-DATA_HELP = f"DATA is {', '.join(datasets.NAMES)}, or a folder of IDX files. The default is mnist."
-
-data_argument = click.argument("data", default="mnist")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 train_rows_option = click.option(
     "--train-rows", type=int, metavar="N", help="Use only N training rows."
@@ -29,17 +26,6 @@ seed_option = click.option(
     show_default=True,
     help="Decides which rows those are.",
 )
-
-
-def with_dataset(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the DATA argument and its options; it receives them loaded, as `dataset`."""
-
-    @data_argument
-    @wraps(command)
-    def loading(data: str, **others: Any) -> None:
-        command(dataset=datasets.load(data), **others)
-
-    return loading
 
 
 @contextmanager

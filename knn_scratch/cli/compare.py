@@ -7,11 +7,12 @@ from typing import Any
 import click
 import numpy as np
 
-from knn_scratch import crosscheck, datasets
+from knn_scratch import crosscheck
 from knn_scratch.cli import common
 from knn_scratch.crosscheck import Agreement, Answer, Comparison, Implementation
 from knn_scratch.crosscheck.adapters import KIT
 from knn_scratch.crosscheck.comparison import Outcome, resolve
+from knn_scratch.datasets import Dataset
 from knn_scratch.errors import InputError
 
 # The default sample, sized for the slowest implementations to finish in seconds.
@@ -24,7 +25,7 @@ def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 
 
 @click.command(epilog=f"NAMES: {', '.join(crosscheck.IMPLEMENTATIONS)}. {common.DATA_HELP}")
-@common.data_argument
+@common.with_dataset
 @click.option("-k", default=5, show_default=True, help="How many neighbors vote.")
 @click.option(
     "--require",
@@ -49,7 +50,7 @@ def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 @common.seed_option
 @common.json_option
 def compare(
-    data: str,
+    dataset: Dataset,
     k: int,
     require: list[str],
     only: list[str],
@@ -66,12 +67,11 @@ def compare(
         for name in dict.fromkeys(only + require if only else crosscheck.IMPLEMENTATIONS)
     ]
     chosen += [_from_file(path) for path in add]
-    whole = datasets.load(data)
     if not everything:
-        n_rows, n_features = whole.train_data.shape
+        n_rows, n_features = dataset.train_data.shape
         train_rows = min(n_rows, SAMPLE_CELLS // n_features) if train_rows is None else train_rows
-        test_rows = min(len(whole.test_data), SAMPLE_QUERIES) if test_rows is None else test_rows
-    part = whole.sample(train_rows, test_rows, seed)
+        test_rows = min(len(dataset.test_data), SAMPLE_QUERIES) if test_rows is None else test_rows
+    part = dataset.sample(train_rows, test_rows, seed)
 
     with common.prints_to_stderr():
         steps = common.each_with_progress("Comparing", chosen)
@@ -86,8 +86,8 @@ def compare(
         )
     else:
         click.echo(
-            f"{part.name}: {n_train:,} of {len(whole.train_data):,} training rows, "
-            f"{n_test:,} of {len(whole.test_data):,} queries, k = {k}\n"
+            f"{part.name}: {n_train:,} of {len(dataset.train_data):,} training rows, "
+            f"{n_test:,} of {len(dataset.test_data):,} queries, k = {k}\n"
         )
         _print_table(result)
         for outcome in result.outcomes:

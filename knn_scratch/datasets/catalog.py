@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch.datasets import idx_folder, r_digits, rda
+from knn_scratch.datasets import idx_folder, preparing, r_digits, rda, readers
 from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.datasets.download import Source
+from knn_scratch.datasets.options import Options
 from knn_scratch.errors import InputError
 from knn_scratch.resources import bundled
 
@@ -60,28 +61,28 @@ _LOADERS: dict[str, Callable[[], Dataset]] = {
 NAMES = tuple(_LOADERS)
 
 
-def load(source: str | PathLike[str] = "mnist", labels: Iterable[Any] | None = None) -> Dataset:
-    """Load one of `NAMES` or a folder of IDX files, keeping only `labels` if given.
+def load(
+    source: str | PathLike[str] = "mnist", labels: Iterable[Any] | None = None, **options: Any
+) -> Dataset:
+    """Load one of `NAMES`, a file or a folder, keeping only `labels` if given.
+
+    The keywords, such as `label`, `ignore`, `test` and `scale`, are those of `Options`.
 
     >>> load("mnist", labels=[0, 8])
     <Dataset mnist: train (11774, 784), test (1954, 784)>
     """
-    wanted = None if labels is None else list(labels)
+    chosen, wanted = Options(**options), None if labels is None else list(labels)
     if source == "r-digits":
         r_digits.check_digits(wanted or [])
-    dataset = (
-        _LOADERS[str(source)]() if source in _LOADERS else _load_path(Path(source).expanduser())
-    )
-    return dataset if wanted is None else dataset.only(wanted)
-
-
-def _load_path(path: Path) -> Dataset:
-    if path.is_dir():
-        return idx_folder.load(path, str(path))
-    if path.exists():
+    if source in _LOADERS:
+        chosen.refuse(("label", "ignore", "keep", "sheet", "pictures"), source)
+        dataset = _LOADERS[str(source)]()
+    elif (path := Path(source).expanduser()).exists():
+        dataset = readers.read_training(path, chosen)
+    else:
         raise InputError(
-            f"{path} is a file; give the folder that holds the IDX files of images and labels."
+            f"There is no data set, file or folder '{path}'; "
+            f"give a path or one of {', '.join(NAMES)}."
         )
-    raise InputError(
-        f"There is no data set or folder '{path}'; give a folder or one of {', '.join(NAMES)}."
-    )
+    dataset = preparing.with_test_rows(dataset, chosen)
+    return preparing.scaled(dataset if wanted is None else dataset.only(wanted), chosen.scale)

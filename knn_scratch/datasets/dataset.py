@@ -3,20 +3,44 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from knn_scratch.errors import InputError
+from knn_scratch.scaling import Scaler
+
+if TYPE_CHECKING:
+    from knn_scratch.images.photo import Conventions
 
 Rows = np.ndarray | slice
+
+
+class Schema(NamedTuple):
+    """The columns of the table that a data set came from; `label` and `features` index `names`."""
+
+    names: tuple[str, ...]
+    has_header: bool
+    label: int
+    features: tuple[int, ...]
+
+
+class Examples(NamedTuple):
+    """More rows for a data set. `origins` says where each is from, `refused` why others are not."""
+
+    data: np.ndarray
+    labels: np.ndarray | None
+    origins: list[str]
+    notes: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Data have shape (rows, features) and labels (rows,).
 
-    If the rows are images, `row.reshape(image_shape)` is upright.
+    If the rows are images, `row.reshape(image_shape)` is upright. `notes` tell how a user's file
+    was understood. If there is a `scaler`, the data have been through it, and so must queries.
     """
 
     name: str
@@ -25,22 +49,44 @@ class Dataset:
     test_data: np.ndarray
     test_labels: np.ndarray
     image_shape: tuple[int, ...] | None = None
+    notes: tuple[str, ...] = ()
+    schema: Schema | None = None
+    conventions: "Conventions | None" = None
+    scaler: Scaler | None = None
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: train {self.train_data.shape}, test {self.test_data.shape}>"
+
+    @property
+    def feature_names(self) -> tuple[str, ...] | None:
+        """The names of the features, if they came from a table."""
+        return self.schema and tuple(self.schema.names[place] for place in self.schema.features)
+
+    @classmethod
+    def whole(
+        cls, name: str, data: np.ndarray, labels: np.ndarray, image_shape: tuple[int, ...] | None
+    ) -> Self:
+        """Make a data set of training rows alone."""
+        return cls(name, data, labels, data[:0], labels[:0], image_shape)
 
     @classmethod
     def split(
         cls, name: str, data: np.ndarray, labels: np.ndarray, image_shape: tuple[int, ...] | None
     ) -> Self:
-        """Hold out a fifth of each class for testing, the same rows every time."""
-        if len(data) < 5:
+        """Make a data set with a fifth of each class held out, the same rows every time."""
+        return cls.whole(name, data, labels, image_shape).held_out()
+
+    def held_out(self, seed: int = 0) -> Self:
+        """Make a fifth of each class of the training rows the test rows."""
+        n_rows = len(self.train_data)
+        if n_rows < 5:
             raise InputError(
-                f"{name} has only {len(data)} rows; holding out a test set takes at least 5."
+                f"{self.name} has only {n_rows} rows; holding out a test set takes at least 5."
             )
-        held_out = np.zeros(len(data), bool)
-        held_out[stratified_rows(labels, len(data) // 5, seed=0)] = True
-        return cls(name, data, labels, data, labels, image_shape)._with_rows(~held_out, held_out)
+        chosen = np.zeros(n_rows, bool)
+        chosen[stratified_rows(self.train_labels, n_rows // 5, seed)] = True
+        doubled = replace(self, test_data=self.train_data, test_labels=self.train_labels)
+        return doubled._with_rows(~chosen, chosen)
 
     def sample(
         self, train_rows: int | None = None, test_rows: int | None = None, seed: int = 0

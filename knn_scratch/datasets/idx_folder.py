@@ -11,16 +11,12 @@ from knn_scratch.errors import InputError
 
 
 def load(folder: Path, name: str) -> Dataset:
-    """Read the training files and the test files; if there are no test files, hold rows out."""
-    # One level down too: some archives unpack each file into a folder of its own name.
-    paths = [*folder.glob("*"), *folder.glob("*[uU][bB][yY][tT][eE]*/*")]
-    files = sorted(path for path in paths if path.is_file() and not path.name.startswith("."))
+    """Read the training files and the test files, if there are any."""
+    files = files_in(folder)
     train, train_labels = _read_part(folder, files, "train")
     image_shape = train.shape[1:] if train.ndim > 2 else None
     if not _named(files, "t10k|test", "images|labels"):
-        return Dataset.split(
-            f"{name} (a fifth held out for testing)", _flat(train), train_labels, image_shape
-        )
+        return Dataset.whole(name, _flat(train), train_labels, image_shape)
     test, test_labels = _read_part(folder, files, "t10k|test")
     if test.shape[1:] != train.shape[1:]:
         raise InputError(
@@ -28,6 +24,14 @@ def load(folder: Path, name: str) -> Dataset:
             f"and test images {test.shape[1:]}; use files from one data set."
         )
     return Dataset(name, _flat(train), train_labels, _flat(test), test_labels, image_shape)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Return the files that are named as IDX files of images or labels."""
+    # One level down too: some archives unpack each file into a folder of its own name.
+    paths = [*folder.glob("*"), *folder.glob("*[uU][bB][yY][tT][eE]*/*")]
+    files = sorted(path for path in paths if path.is_file() and not path.name.startswith("."))
+    return _named(files, "train|t10k|test", "images|labels")
 
 
 def _read_part(folder: Path, files: list[Path], part: str) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,137 @@
+"""The options that choose a model, shared by `knn evaluate` and `knn predict`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from knn_scratch import KNeighborsClassifier, KNeighborsRegressor, choose_k, metrics, voting
+from knn_scratch.cli import common
+from knn_scratch.cli.data import Command
+from knn_scratch.datasets import Dataset
+from knn_scratch.recipes import RECIPES, RecipeClassifier
+from knn_scratch.validation import as_neighbor_count
+
+FOLDS = 5
+NAMES = ("k", "metric", "p", "weights", "recipe", "regression")
+# A recipe settles all of these itself, and a mean has no ties.
+CONFLICTS = {
+    "recipe": ("k", "metric", "p", "weights", "ties", "regression", "scale"),
+    "regression": ("ties",),
+}
+
+
+def _count_or_auto(text: str) -> int | str:
+    if text != "auto" and not text.removeprefix("-").isdecimal():
+        raise click.BadParameter(f"{text!r} is neither an integer nor 'auto'.")
+    return text if text == "auto" else int(text)
+
+
+_OPTIONS = [
+    click.option(
+        "-k",
+        type=_count_or_auto,
+        default="5",
+        metavar="N|auto",
+        show_default=True,
+        help="How many neighbors vote; auto cross-validates on the training rows.",
+    ),
+    click.option("--metric", type=click.Choice(metrics.NAMES), help="[default: euclidean]"),
+    click.option("-p", type=float, help="The power of the Minkowski metric."),
+    click.option(
+        "--weights", type=click.Choice(voting.WEIGHTS), default="uniform", show_default=True
+    ),
+    click.option(
+        "--recipe", type=click.Choice(list(RECIPES)), help="A ready-made method for handwriting."
+    ),
+    click.option("--regression", is_flag=True, help="Predict a quantity: the neighbors' mean."),
+]
+
+
+def options(command: Command) -> Command:
+    """Add the options that `Settings` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass
+class Settings:
+    """The options as given. `build` replaces a k of "auto" and sets `validated`."""
+
+    k: int | str
+    metric: str | None
+    p: float | None
+    weights: str
+    recipe: str | None
+    regression: bool
+    ties: str = "smallest"
+    validated: float | None = None
+
+    def __post_init__(self) -> None:
+        source = click.get_current_context().get_parameter_source
+        for option, others in CONFLICTS.items():
+            for other in others if getattr(self, option) else ():
+                if source(other) is ParameterSource.COMMANDLINE:
+                    dashes = "-" if len(other) == 1 else "--"
+                    raise click.UsageError(f"{dashes}{other} does not go with --{option}.")
+        if self.p is not None and self.metric not in (None, "minkowski"):
+            raise click.UsageError(f"-p applies only to the minkowski metric, not {self.metric}.")
+        if self.regression and self.k == "auto":
+            raise click.UsageError("-k auto chooses among classifiers; give -k a number.")
+
+    def build(self, dataset: Dataset, seed: int = 0) -> Any:
+        """Return the model for `dataset`, not yet fitted."""
+        if self.recipe:
+            if dataset.image_shape is None:
+                raise click.UsageError(f"Recipes are for images, which {dataset.name} is not.")
+            return RecipeClassifier(self.recipe, dataset.image_shape)
+        data, labels, distance = dataset.train_data, dataset.train_labels, self._distance
+        if self.k == "auto":
+            with common.progress_bar("Choosing k", len(data)):
+                self.k, _, self.validated = choose_k(
+                    data,
+                    labels,
+                    folds=FOLDS,
+                    weights=[self.weights],
+                    ties=self.ties,
+                    seed=seed,
+                    **distance,
+                ).best
+        k = as_neighbor_count(self.k, "k", len(data))
+        if self.regression:
+            return KNeighborsRegressor(k, weights=self.weights, **distance)
+        return KNeighborsClassifier(k, weights=self.weights, ties=self.ties, **distance)
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the settings that apply."""
+        if self.recipe:
+            recipe = RECIPES[self.recipe]
+            return {"recipe": self.recipe, "k": recipe.k, "approximate": recipe.approximate}
+        shared = {
+            "k": self.k,
+            "metric": metrics.resolve(**self._distance).name,
+            "weights": self.weights,
+        }
+        vote = {"ties": self.ties, "validation_accuracy": self.validated}
+        return shared if self.regression else shared | vote
+
+    def lines(self) -> dict[str, str]:
+        """Return the same in words, by heading."""
+        if self.recipe:
+            recipe = RECIPES[self.recipe]
+            search = "approximate: only a shortlist is measured" if recipe.approximate else "exact"
+            return {"Recipe": f"{self.recipe}: {recipe.summary}", "Search": search}
+        verdict = "their mean" if self.regression else f"ties to the {self.ties} label"
+        lines = {
+            "Model": "k = {k}, {metric}, {weights} weights, ".format(**self.as_json()) + verdict
+        }
+        if self.validated is not None:
+            how = f"by {FOLDS}-fold cross-validation on the training rows"
+            lines["Chosen"] = f"{how}: {self.validated:.2%}"
+        return lines
+
+    @property
+    def _distance(self) -> dict[str, Any]:
+        return {"metric": self.metric or "minkowski", "p": 2 if self.p is None else self.p}

@@ -1,0 +1,72 @@
+"""One column of a table."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from knn_scratch.datasets import numerals
+from knn_scratch.datasets.tables.cells import HEAD
+
+MISSING = {"", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row i holds `texts[codes[i]]`. A column of pixels has only 256 texts to interpret."""
+
+    number: int  # from 1, as in the file
+    texts: list[str]
+    codes: np.ndarray
+    name: str = ""
+
+    @classmethod
+    def of(cls, number: int, cells: np.ndarray) -> "Column":
+        """Make a column of `cells` (rows,), without the spaces around them."""
+        codes, texts = pd.factorize(cells)
+        return cls(number, list(map(str.strip, texts)), codes.astype(np.int32))
+
+    def __str__(self) -> str:
+        return f"column {self.name!r}" if self.name else f"column {self.number}"
+
+    @property
+    def title(self) -> str:
+        """The column's name, or else its number."""
+        return self.name or str(self)
+
+    def at(self, rows: np.ndarray | slice) -> list[str]:
+        """Return the text in those rows."""
+        return [self.texts[code] for code in self.codes[rows].tolist()]
+
+    def only(self, rows: np.ndarray, name: str) -> "Column":
+        """Keep those rows, and take that name."""
+        codes, used = pd.factorize(self.codes[rows])
+        texts = [self.texts[code] for code in used.tolist()]
+        return Column(self.number, texts, codes.astype(np.int32), name)
+
+    def filled(self) -> np.ndarray:
+        """Mark the rows (rows,) that are not empty."""
+        return np.asarray(np.fromiter(map(bool, self.texts), bool)[self.codes])
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether the column is meant to hold words, rather than numbers and a few slips."""
+        sample = self.at(slice(None, None, len(self.codes) // HEAD + 1))
+        present = [text for text in sample if text.lower() not in MISSING]
+        return 2 * sum(map(numerals.is_number, present)) < len(present)
+
+    @cached_property
+    def readings(self) -> dict[str, np.ndarray]:
+        """`texts` as numbers, for each decimal mark that fits them all."""
+        point = numerals.parse(self.texts, ".")
+        if point is not None and not any("." in text or "," in text for text in self.texts):
+            return {".": point, ",": point}
+        both = {".": point, ",": numerals.parse(self.texts, ",")}
+        return {mark: values for mark, values in both.items() if values is not None}
+
+    @cached_property
+    def whole_numbers(self) -> np.ndarray | None:
+        """The values (rows,), if all are whole numbers."""
+        values = next(iter(self.readings.values()), None)
+        return None if values is None or (values != values.round()).any() else values[self.codes]

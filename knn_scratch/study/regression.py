@@ -1,0 +1,34 @@
+"""Predict a test set's quantities and measure the misses."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_scratch.datasets import Dataset
+from knn_scratch.estimators import KNeighborsRegressor
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`errors` counts the predictions that are not exact. `mae` and `rmse` say by how much."""
+
+    errors: int
+    total: int
+    seconds: float
+    mae: float
+    rmse: float
+    r2: float
+
+
+def evaluate(model: KNeighborsRegressor, dataset: Dataset) -> Fit:
+    """Fit `model` on the training part of `dataset` and score it on the test part."""
+    start = time.perf_counter()
+    predicted = model.fit(dataset.train_data, dataset.train_labels).predict(dataset.test_data)
+    seconds = time.perf_counter() - start
+
+    misses = np.abs(predicted - dataset.test_labels)
+    mae, rmse = float(misses.mean()), float(np.sqrt(np.mean(misses**2)))
+    spread = float(dataset.test_labels.std())
+    r2 = 1 - (rmse / spread) ** 2 if spread else float(rmse == 0)
+    return Fit(int(np.count_nonzero(misses)), len(misses), seconds, mae, rmse, r2)
