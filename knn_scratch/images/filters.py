@@ -8,7 +8,7 @@ import numpy as np
 def blur(images: np.ndarray, sigma: float, step: int = 1) -> np.ndarray:
     """Average each pixel with those within about `sigma`, and keep every `step`-th."""
     height, width = images.shape[-2:]
-    return np.asarray(_bell(height, sigma, step) @ images @ _bell(width, sigma, step).T)
+    return np.asarray(bell(height, sigma, step) @ images @ bell(width, sigma, step).T)
 
 
 def slopes(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -18,8 +18,8 @@ def slopes(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _bell(size: int, sigma: float, step: int) -> np.ndarray:
-    """Return a matrix (kept, size) with a Gaussian in each row."""
+def bell(size: int, sigma: float, step: int = 1) -> np.ndarray:
+    """Return the matrix (kept, size) that blurs along one axis: a bell curve in each row."""
     kept = np.arange(0, size, step) + (size - 1) % step / 2
     gaps = (kept[:, None] - np.arange(size)) / sigma
     weights = np.exp(-(gaps**2) / 2) * (abs(gaps) < 4)

@@ -8,11 +8,11 @@ import numpy as np
 from knn_scratch.errors import InputError
 
 SMALLEST_GUESS = 8  # a table of 4 or 16 columns is more likely measurements than a square image
-LONGEST_SIDE = 28  # the recipes count in pixels, and expect strokes about two pixels wide
+SIDE = 28  # the recipes count in pixels, and expect strokes about two pixels wide
 
 
-def as_image_shape(shape: object, n_features: int) -> tuple[int, int]:
-    """Return the height and width of images with `n_features` pixels. None means square."""
+def as_image_shape(shape: object, n_features: int) -> tuple[int, int, int]:
+    """Return the height, width and colors of images with `n_features` values. None is square."""
     if shape is None:
         side = math.isqrt(n_features)
         if side**2 != n_features or side < SMALLEST_GUESS:
@@ -21,35 +21,34 @@ def as_image_shape(shape: object, n_features: int) -> tuple[int, int]:
                 f"of at least {SMALLEST_GUESS} x {SMALLEST_GUESS} pixels. Use k-NN without a "
                 "recipe or, if they are images, give image_shape=(height, width)."
             )
-        return side, side
-    sides = list(shape) if isinstance(shape, tuple | list | np.ndarray) else []
-    if len(sides) != 2 or not all(isinstance(side, Integral) and int(side) > 1 for side in sides):
+        return side, side, 1
+    match shape:
+        case (Integral(), Integral()) | (Integral(), Integral(), 1 | 3):
+            height, width, colors = (*map(int, shape), 1)[:3]
+        case _:
+            raise InputError(
+                f"image_shape is {shape!r}; give (height, width), or (height, width, 3) for color."
+            )
+    if min(height, width) < 1 or height * width * colors != n_features:
         raise InputError(
-            f"image_shape is {shape!r}, but recipes are for gray images; "
-            "give a height and a width of at least 2, such as (28, 28)."
+            f"Rows of {n_features} features are not images of shape {shape}; correct image_shape."
         )
-    height, width = map(int, sides)
-    if height * width != n_features:
-        raise InputError(
-            f"Images of {height} x {width} have {height * width} pixels, but the rows have "
-            f"{n_features} features; correct image_shape."
-        )
-    return height, width
+    return height, width, colors
 
 
 def has_dark_ink(images: np.ndarray) -> bool:
-    """Return whether `images` (n, height, width) are dark on light, judging by their corners."""
+    """Return whether `images` (n, height, width, colors) are dark on light, as corners tell."""
     corners = images[:, [0, 0, -1, -1], [0, -1, 0, -1]]
     return bool(corners.mean(dtype=float) > images.mean(dtype=float))
 
 
 def as_ink(images: np.ndarray, dark_ink: bool = False) -> np.ndarray:
-    """Stretch each of `images` (n, height, width) from 0, the paper, to 1; shrink large ones.
+    """Turn `images` (n, height, width, colors) gray, each from 0, the paper, to 1. Shrink if large.
 
-    >>> as_ink(np.array([[[-1, 0], [1, -1]]])).tolist()
+    >>> as_ink(np.reshape([-1, 0, 1, -1], (1, 2, 2, 1))).tolist()
     [[[0.0, 0.5], [1.0, 0.0]]]
     """
-    ink = images.astype(np.result_type(images, np.float32))
+    ink: np.ndarray = images.sum(axis=3, dtype=np.result_type(images, np.float32))
     if dark_ink:
         ink *= -1
     ink -= ink.min(axis=(1, 2), keepdims=True)
@@ -57,7 +56,7 @@ def as_ink(images: np.ndarray, dark_ink: bool = False) -> np.ndarray:
     ink /= np.where(strongest > 0, strongest, 1)
     ink = ink.astype(np.float32, copy=False)
     _, height, width = ink.shape
-    factor = max(height, width) / LONGEST_SIDE
+    factor = max(height, width) / SIDE
     return _averaging(height, factor) @ ink @ _averaging(width, factor).T if factor > 1 else ink
 
 
@@ -68,7 +67,7 @@ def as_bytes(values: np.ndarray) -> np.ndarray:
 
 def _averaging(size: int, factor: float) -> np.ndarray:
     """Return the matrix (fewer, size) that averages each run of about `factor` pixels."""
-    fewer = max(2, round(size / factor))
+    fewer = max(1, round(size / factor))
     edges = np.linspace(0, size, fewer + 1)
     covered = (edges[:, None] - np.arange(size)).clip(0, 1)
     return np.asarray(np.diff(covered, axis=0) * fewer / size, np.float32)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from knn_scratch.datasets import Dataset
 from knn_scratch.estimators import KNeighborsClassifier
-from knn_scratch.recipes import RecipeClassifier
 
 
 class Confusion(NamedTuple):
@@ -33,7 +32,7 @@ class Evaluation:
         return (self.total - self.errors) / self.total
 
 
-def evaluate(model: KNeighborsClassifier | RecipeClassifier, dataset: Dataset) -> Evaluation:
+def evaluate(model: KNeighborsClassifier, dataset: Dataset) -> Evaluation:
     """Fit `model` on the training part of `dataset` and score it on the test part."""
     start = time.perf_counter()
     predicted = model.fit(dataset.train_data, dataset.train_labels).predict(dataset.test_data)
