@@ -140,9 +140,7 @@ distance_bounds <- function(train, n_queries) {
   lengths <- distances_to(train, center)^2
   project <- identity
   if (n_queries >= 100 && nrow(train) >= 64) {
-    some <- unique(round(seq(1, ncol(train), length.out = 300)))
-    axes <- t(svd(centered[, some, drop = FALSE], nv = 0)$u)
-    axes <- axes[seq_len(min(nrow(axes), nrow(train) %/% 6)), , drop = FALSE]
+    axes <- t(principal_axes(centered, nrow(train) %/% 6))
     project <- function(points) axes %*% points
   }
   shadows <- t(project(centered))
@@ -152,9 +150,23 @@ distance_bounds <- function(train, n_queries) {
 
   function(query) {
     shadow <- project(query - center)
-    offset <- sum(shadow^2) - margin * euc_dist(query, center)^2
+    offset <- sum(shadow^2) - margin * distances_to(matrix(query), center)^2
     offsets + offset - 2 * drop(shadows %*% shadow) # the square, multiplied out
   }
+}
+
+# Orthonormal columns that point roughly where the samples spread most.
+# Multiplying by the covariance stretches any vector that way. One round is
+# enough, since poor axes only cost time.
+principal_axes <- function(centered, n_axes) {
+  some <- centered[, evenly_spaced(ncol(centered), 400), drop = FALSE]
+  some <- some / max(abs(some), 1e-300)
+  start <- some[, evenly_spaced(ncol(some), n_axes), drop = FALSE]
+  qr.Q(qr(some %*% crossprod(some, start), LAPACK = TRUE))
+}
+
+evenly_spaced <- function(last, count) {
+  unique(round(seq(1, last, length.out = count)))
 }
 
 # One label for each column of neighbors.
