@@ -1,0 +1,150 @@
+"""The exercise on cross-validation. Two labels and odd k leave no room for a tied vote."""
+
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from knn_scratch.classroom.catalog import checks, inputs, model
+from knn_scratch.classroom.catalog.model import Step
+from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
+from knn_scratch.classroom.fairness import same
+from knn_scratch.study.selection import fold_numbers
+
+# Rows, features, folds, and the values of k to try.
+_PLANS = [
+    (4, 1, 2, [1]), (6, 1, 2, [1, 3]), (6, 1, 3, [3, 1]), (8, 2, 2, [1, 3]),
+    (9, 2, 3, [1, 3, 5]), (12, 2, 4, [5, 1, 3]), (12, 3, 3, [3, 5, 7]),
+]  # fmt: skip
+
+
+def _cases(top: int, seed: int) -> list[Case]:
+    def no_ties(case: Case) -> bool:
+        return all(inputs.distinct(case.but(x=row)) for row in case.data)
+
+    drawn = inputs.draw([(rows, f, rows) for rows, f, *_ in _PLANS] * 2, no_ties, top, seed)
+    return [
+        case.but(
+            labels=np.where(case.targets > 15, 8, 3),
+            folds=fold_numbers(np.zeros(len(case.data)), folds, seed),
+            ks=ks,
+        )
+        for case, (*_, folds, ks) in zip(drawn, _PLANS * 2, strict=True)
+    ]
+
+
+def _validate(
+    case: Case,
+    split: Step = lambda in_fold: (~in_fold, in_fold),
+    lookup: Step = lambda labels, train: labels[train],
+    pool: Step = lambda hits: np.concatenate(hits).mean(),
+    choose: Step = lambda ks, scores: ks[scores == scores.max()],
+    pack: Step = lambda *pair: pair,
+    on_tie: Step = lambda: None,
+) -> Any:
+    def hits(fold: int, k: int) -> np.ndarray:
+        train, test = split(case.folds == fold)
+        known = Case(data=case.data[train], labels=lookup(case.labels, train), n=k)
+        guesses = [model.classify(known.but(x=x), on_tie=on_tie) for x in case.data[test]]
+        return np.asarray(case.labels[test] == guesses)
+
+    scores = np.array([pool([hits(fold, k) for fold in np.unique(case.folds)]) for k in case.ks])
+    best, *rivals = choose(np.array(case.ks), scores).tolist()
+    if rivals:
+        on_tie()
+    return pack(best, scores.tolist())
+
+
+def _objection(case: Case, answer: Any) -> str:
+    if not isinstance(answer, list) or len(answer) != 2:
+        return "The answer must be a pair: (best_k, accuracies)."
+    _, scores = _validate(case)
+    if not same(answer[1], scores):
+        return "These are not the shares of held-out rows that get the right label."
+    best = [k for k, score in zip(case.ks, scores, strict=True) if score == max(scores)]
+    return "" if answer[0] in best else "The accuracies are right, but this k is not the best."
+
+
+_MISTAKES = [
+    Mistake(
+        "tested on training rows",
+        "The held-out rows are still among the training rows, so each finds itself.",
+        "split",
+        [
+            lambda in_fold: (np.ones_like(in_fold), in_fold),
+            lambda in_fold: (in_fold, in_fold),
+            lambda in_fold: (~in_fold, ~in_fold),
+        ],
+    ),
+    Mistake(
+        "folds swapped",
+        "It trains on one fold and tests on the others. Hold one out; train on the others.",
+        "split",
+        [lambda in_fold: (in_fold, ~in_fold)],
+    ),
+    Mistake(
+        "labels out of step",
+        "A fold is taken out of the data but not out of the labels, so they no longer line up.",
+        "lookup",
+        [model.unchanged],
+    ),
+    Mistake(
+        "one fold only",
+        "Only the first or the last fold counts. Add up the right answers of all folds.",
+        "pool",
+        [lambda hits: hits[0].mean(), lambda hits: hits[-1].mean()],
+    ),
+    Mistake(
+        "not a share",
+        "An accuracy is the number of right answers divided by the number of rows: 0 to 1.",
+        "pool",
+        [
+            np.sum,
+            lambda hits: 100 * np.mean(hits),
+            lambda hits: np.sum(hits) / len(hits),
+            lambda hits: np.mean(hits, axis=1).sum(),
+        ],
+    ),
+    Mistake(
+        "worst k",
+        "It picks the k with the lowest accuracy. Pick the highest.",
+        "choose",
+        [lambda ks, scores: ks[scores == scores.min()]],
+    ),
+    Mistake(
+        "position for k",
+        "It returns the best k's position in ks. Return the k at that position.",
+        "choose",
+        [lambda _, scores, add=add: np.flatnonzero(scores == scores.max()) + add for add in (0, 1)],
+    ),
+    Mistake(
+        "errors for accuracies",
+        "It returns the shares of wrong answers. Return the shares of right ones.",
+        "pack",
+        [lambda best, scores: (best, 1 - np.array(scores))],
+    ),
+    Mistake(
+        "swapped return value",
+        "It returns (accuracies, best_k). The best k comes first.",
+        "pack",
+        [lambda best, scores: (scores, best)],
+    ),
+]
+
+CHOOSING_K = Exercise(
+    "cross_validate_k",
+    "ex08_choose_k.py",
+    ("training_data", "training_labels", "ks", "folds"),
+    attrgetter("data", "labels", "ks", "folds"),
+    _validate,
+    _objection,
+    [
+        Check(checks.ORDINARY.name, lambda: _cases(60, seed=0)),
+        replace(
+            checks.PIXELS,
+            make_cases=lambda: [inputs.as_type(case, np.uint8) for case in _cases(255, seed=1)],
+        ),
+    ],
+    _MISTAKES,
+)

@@ -1,0 +1,97 @@
+"""`check()`: one student's function, file or folder."""
+
+import linecache
+import pickle
+import sys
+from collections.abc import Callable, Collection
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from knn_scratch.classroom import catalog, submission, symptoms
+from knn_scratch.classroom.checker import check_submission
+from knn_scratch.classroom.exercise import Exercise
+from knn_scratch.classroom.results import Report
+from knn_scratch.classroom.running import Limits, Target
+from knn_scratch.classroom.submission import Submission
+from knn_scratch.errors import InputError
+
+
+def check(
+    work: Callable[..., Any] | str | PathLike[str],
+    only: str | Collection[str] = (),
+    skip: Collection[str] = (),
+    limits: Limits = Limits(),  # noqa: B008 (it is immutable)
+) -> Report:
+    """Check a function, or the exercises in a .py, .ipynb or .R file or in a folder.
+
+    A function is checked as the exercise of its name, or as the one that `only` names.
+
+    >>> def majority_label(labels):
+    ...     return max(labels, key=list(labels).count)
+    >>> check(majority_label).score
+    10
+    """
+    names = [only] if isinstance(only, str) else list(only)
+    if callable(work):
+        (exercise,) = catalog.select(names[:1] or [_name_of(work)])
+        found = Submission({exercise: _target(work, exercise)})
+        return check_submission(found, [exercise], limits)
+    exercises = catalog.select(names, skip)
+    found = _find_work(work, exercises)
+    if not found.targets:
+        wanted = ", ".join(exercise.name for exercise in exercises)
+        problem = f"{work} defines none of the exercises' functions; name yours one of {wanted}."
+        raise InputError(" ".join(found.notes) or problem)
+    return check_submission(found, exercises if names else list(found.targets), limits)
+
+
+def _find_work(place: str | PathLike[str], exercises: list[Exercise]) -> Submission:
+    """Look for `exercises` in one student's file or folder."""
+    if not isinstance(place, str | PathLike):
+        raise InputError("Give the function itself, as in check(knn), or the path of a file.")
+    path = Path(place).expanduser()
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}.")
+    paths = submission.code_files(path) if path.is_dir() else [path]
+    return submission.find(paths, exercises)
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    name = getattr(function, "__name__", "This")
+    if name not in catalog.EXERCISES:
+        raise InputError(
+            f'{name} is not the name of an exercise. Say which it is, as in check(f, "knn"); '
+            f"choose among {', '.join(catalog.EXERCISES)}."
+        )
+    return name
+
+
+def _target(function: Callable[..., Any], exercise: Exercise) -> Target:
+    """Pack a function, with the helpers and variables that it uses, for the child process."""
+    if exercise.language == "r":
+        raise InputError(f"{exercise.name} is an exercise in R; give the path of its file.")
+    home = str(getattr(function, "__module__", ""))
+    is_students = not symptoms.OTHER_KNN.search(f"{home}.")
+    # Send the function as it is now: importing its file again would run all of that file.
+    module = sys.modules.get(home) if is_students else None
+    if module:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        pickled = cloudpickle.dumps(function)
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(
+            f"The function uses a global variable that cannot be copied ({error}); "
+            "create that inside the function."
+        ) from error
+    finally:
+        if module:
+            cloudpickle.unregister_pickle_by_value(module)
+    # A notebook's cells exist only in this process, which has them in its line cache.
+    cells = {name: entry for name, entry in linecache.cache.items() if entry[1:2] == (None,)}
+    search_path = [str(Path(folder).resolve()) for folder in sys.path]
+    package = home.partition(".")[0] if is_students else "__main__"
+    parcel = pickle.dumps((search_path, package, cells, pickled))
+    return Target("your function", exercise.name, pickled=parcel)

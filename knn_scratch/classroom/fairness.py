@@ -1,0 +1,92 @@
+"""Decide whether an answer is right. Every choice among ties is left to the kit's one judge."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from knn_scratch import reference
+from knn_scratch.classroom.exercise import Case
+from knn_scratch.crosscheck import Agreement, Answer, Arithmetic, judge
+from knn_scratch.distances import euclidean
+
+# The least exact arithmetic that a right solution may use.
+ARITHMETIC = Arithmetic(np.float32, multiplies_out=True)
+_OBJECTIONS = {
+    "malformed": "The neighbors must be a list of {n} different whole numbers from {low} to {top}.",
+    "wrong neighbor": "These neighbors are not the nearest.",
+    "wrong vote": "The neighbors are right, but the label is not their most frequent one.",
+}
+
+
+class AnyOrder(list[Any]):
+    """A list whose order does not matter."""
+
+
+def to_neighbors(case: Case, rows: Any, first_row: int = 0) -> str:
+    """Object to `rows` unless they are the `case.n` nearest, in any order."""
+    return to_pair(case.but(labels=np.zeros(len(case.data))), [0, rows], first_row)
+
+
+def to_pair(case: Case, answer: Any, first_row: int = 0) -> str:
+    """Object to `answer` unless it is a right (label, neighbors)."""
+    if not isinstance(answer, list) or len(answer) != 2:
+        return "The answer must be a pair: (label, neighbors)."
+    label, rows = answer
+    distances = euclidean(case.data, case.x)
+    numbers = range(first_row, first_row + len(distances))
+    if isinstance(rows, list) and all(type(row) is int and row in numbers for row in rows):
+        rows = sorted((row - first_row for row in rows), key=lambda row: distances[row])
+    elif isinstance(rows, list) and rows and all(type(row) is float for row in rows):
+        return "The neighbors are floats, which cannot index an array. They must be integers."
+    else:
+        rows = None
+    winner, nearest = reference.knn(case.data, case.labels, case.x, case.n)
+    expected, given = Answer(nearest, distances[nearest], winner), Answer(rows, None, label)
+    verdict = judge(case.data, case.labels, case.x, expected, given, ARITHMETIC)
+    if verdict.agreement is not Agreement.DIFFERENT:
+        return ""
+    return _OBJECTIONS[verdict.cause].format(n=case.n, low=first_row, top=numbers[-1])
+
+
+def to_label(case: Case, label: Any) -> str:
+    """Object to `label` unless some right choice of neighbors elects it."""
+    if all(to_pair(case, [label, rows]) for rows in right_choices(case)):
+        return "This is not the most frequent label."
+    return ""
+
+
+def right_choices(case: Case) -> Iterator[list[int]]:
+    """Yield each set of `case.n` rows that no other row is nearer than."""
+    distances = euclidean(case.data, case.x)
+    edge = np.sort(distances)[case.n - 1]
+    inside, level = (
+        np.flatnonzero(rows).tolist() for rows in (distances < edge, distances == edge)
+    )
+    for chosen in combinations(level, case.n - len(inside)):
+        yield [*inside, *chosen]
+
+
+def same(answer: Any, expected: Any) -> bool:
+    """Return whether a student's answer equals ours, but for rounding.
+
+    >>> same([3.0000001, [2, 0]], (3, AnyOrder([0, 2])))
+    True
+    """
+    if isinstance(expected, np.ndarray | np.generic):
+        expected = expected.tolist()
+    if isinstance(expected, list | tuple):
+        if not isinstance(answer, list) or len(answer) != len(expected):
+            return False
+        if isinstance(expected, AnyOrder):
+            try:
+                answer, expected = sorted(answer), sorted(expected)
+            except TypeError:
+                return False
+        return all(map(same, answer, expected))
+    if isinstance(answer, int | float) and isinstance(expected, int | float):
+        both_nan = math.isnan(answer) and math.isnan(expected)
+        return both_nan or math.isclose(answer, expected, rel_tol=1e-5, abs_tol=1e-6)
+    return bool(answer == expected)

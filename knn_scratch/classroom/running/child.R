@@ -1,0 +1,162 @@
+# The child process for R. It makes the calls in job.R and prints what happens.
+# It keeps its names to itself, so that a student's code sees none of them.
+local({
+  compiler::enableJIT(0) # compiling takes longer than these calls do
+  job <- eval(parse("job.R", keep.source = FALSE)[[1]])
+  uses <- character()
+  problems <- list()
+  measured <- 0
+
+  # Replying ------------------------------------------------------------------
+
+  quoted <- function(text) {
+    text <- gsub("[[:cntrl:]]", " ", iconv(enc2utf8(text), "UTF-8", "UTF-8", "?"))
+    sprintf('"%s"', gsub('(["\\])', "\\\\\\1", text))
+  }
+
+  as_json <- function(x) {
+    if (is.list(x)) x <- unlist(x)
+    if (is.null(x) || !is.atomic(x)) {
+      return("null")
+    }
+    x <- x[seq_len(min(length(x), 1e4))]
+    items <- if (is.numeric(x)) sprintf("%.15g", x) else quoted(as.character(x))
+    items[is.na(x) | is.infinite(x)] <- "null"
+    paste0("[", paste(items, collapse = ","), "]")
+  }
+
+  reply <- function(...) {
+    fields <- c(...)
+    while (sink.number() > 0) sink()
+    pairs <- paste(sprintf('"%s":%s', names(fields), fields), collapse = ",")
+    writeLines(paste0(job$mark, "{", pairs, "}"), useBytes = TRUE)
+    flush(stdout())
+  }
+
+  place_of <- function(reference) {
+    file <- attr(reference, "srcfile")
+    line <- reference[1]
+    sprintf("%s, line %d: %s", file$filename, line, trimws(file$lines[line]))
+  }
+
+  # Loading -------------------------------------------------------------------
+
+  is_call_to <- function(code, names) {
+    is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
+  }
+
+  # A variable is computed only if a function reads it, so no experiment runs.
+  postpone <- function(name, statements, env) {
+    force(statements)
+    delayedAssign(name, assign.env = env, value = {
+      uses <<- c(uses, paste("global", name))
+      scratch <- new.env(parent = env)
+      for (statement in statements) eval(statement, scratch)
+      scratch[[name]]
+    })
+  }
+
+  # Counting sums shows whether the columns are measured one at a time.
+  counting <- list2env(parent = globalenv(), list(sum = function(...) {
+    measured <<- measured + 1
+    base::sum(...)
+  }))
+
+  load_cells <- function(cells) {
+    env <- new.env(parent = counting)
+    variables <- list()
+    note <- function(e) problems <<- c(problems, conditionMessage(e))
+    for (cell in cells) {
+      file <- srcfilecopy(cell$title, cell$lines)
+      parsed <- tryCatch(parse(text = cell$lines, srcfile = file), error = note)
+      for (code in if (is.expression(parsed)) parsed) {
+        if (is_call_to(code, c("<-", "=", "<<-"))) {
+          name <- c(all.vars(code[[2]]), as.character(code[[2]]))[1]
+          if (is_call_to(code[[3]], "function") && !is.call(code[[2]])) {
+            env[[name]] <- eval(code[[3]], env)
+          } else {
+            variables[[name]] <- c(variables[[name]], code)
+          }
+        } else if (any(c("library", "require") %in% all.names(code)[1:2])) {
+          tryCatch(eval(code, env), error = note)
+        }
+      }
+    }
+    attr(env, "functions") <- names(env)
+    for (name in setdiff(names(variables), names(env))) {
+      postpone(name, variables[[name]], env)
+    }
+    env
+  }
+
+  # The package functions that `name` refers to, directly or through helpers.
+  borrowed <- function(name, env, own) {
+    code <- body(env[[name]])
+    text <- paste(deparse(code), collapse = " ")
+    found <- regmatches(text, gregexpr("[\\w.]+:::?[\\w.]+", text, perl = TRUE))[[1]]
+    for (package in sub(":.*", "", found)) requireNamespace(package, quietly = TRUE)
+    names <- all.names(code)
+    for (called in setdiff(names, c(all.vars(code), names(env)))) {
+      home <- environment(get0(called, globalenv(), "function", ifnotfound = sum))
+      if (!is.null(home)) found <- c(found, paste0(environmentName(home), "::", called))
+    }
+    own <- setdiff(own, name)
+    c(found, unlist(lapply(intersect(names, own), borrowed, env, own)))
+  }
+
+  # Calling -------------------------------------------------------------------
+
+  attempt <- function(f, arguments, titles) {
+    place <- attr(f, "srcref")
+    find_place <- function(e) {
+      for (reference in lapply(sys.calls(), attr, "srcref")) {
+        if (isTRUE(attr(reference, "srcfile")$filename %in% titles)) place <<- reference
+      }
+    }
+    measured <<- 0
+    start <- sum(proc.time()[1:2])
+    setTimeLimit(cpu = job$seconds / 3)
+    on.exit(setTimeLimit())
+    tryCatch(
+      {
+        value <- withCallingHandlers(suppressWarnings(do.call(f, arguments)), error = find_place)
+        if (is.factor(value)) value <- as.character(value)
+        shown <- deparse(if (is.atomic(value)) as.vector(value) else value, 500, control = NULL)
+        c(value = as_json(value), shown = quoted(shown[1]))
+      },
+      error = function(e) {
+        setTimeLimit()
+        endless <- sum(proc.time()[1:2]) - start >= job$seconds / 3 - 0.01
+        text <- if (endless) "Stopped: it was still computing." else conditionMessage(e)
+        if (length(problems)) text <- paste0(text, " (earlier: ", problems[[1]], ")")
+        c(error = quoted(text), place = quoted(place_of(place)), stopped = tolower(endless))
+      }
+    )
+  }
+
+  reply()
+  loaded <- 0
+  for (task in job$tasks) {
+    target <- job$targets[[task$target]]
+    if (loaded != task$target) {
+      loaded <- task$target
+      problems <- list()
+      env <- load_cells(target$cells)
+      own <- attr(env, "functions")
+      uses <- if (target$name %in% own) borrowed(target$name, env, own)
+    }
+    if (!target$name %in% own) {
+      reply(error = quoted(c(problems, "It is not defined at the top level.")[[1]]))
+      next
+    }
+    reply()
+    titles <- vapply(target$cells, `[[`, "", "title")
+    for (arguments in task$calls) {
+      result <- attempt(env[[target$name]], arguments, titles)
+      loop <- if (measured >= 250) quoted(paste("sum() in", target$name))
+      reply(result, uses = as_json(as.character(uses)), loop = loop)
+      uses <- NULL
+      if (result["stopped"] %in% "true") break
+    }
+  }
+})

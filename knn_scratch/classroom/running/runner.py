@@ -1,0 +1,83 @@
+"""Work through tasks in one child process, and start another whenever that one is lost."""
+
+import os
+import pickle
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import knn_scratch
+from knn_scratch.classroom.running import r_code
+from knn_scratch.classroom.running.messages import Limits, Reply, Target, Task
+from knn_scratch.classroom.running.process import Child
+from knn_scratch.crosscheck import UnavailableError
+from knn_scratch.crosscheck.adapters.r_session import INSTALL_R
+
+LOADING_SECONDS = 30  # the first import of a large library can be slow
+_START_PYTHON = (
+    "import sys; sys.path.append(sys.argv.pop()); "
+    "from knn_scratch.classroom.running.child import main; main()"
+)
+
+
+def rscript() -> str:
+    """Return the Rscript in R_HOME, or else on the PATH."""
+    home = os.environ.get("R_HOME")
+    program = shutil.which("Rscript", path=Path(home, "bin") if home else None)
+    if program is None:
+        problem = f"R_HOME is {home}, which holds no R" if home else "Rscript is not on the PATH"
+        raise UnavailableError(f"{problem}. Set R_HOME to R's folder, or install R:\n  {INSTALL_R}")
+    return program
+
+
+def run(language: str, tasks: Sequence[Task], limits: Limits) -> list[list[Reply]]:
+    """Return the replies to each task, in order."""
+    done: list[list[Reply]] = []
+    unloadable: dict[Target, Reply] = {}
+    while remaining := [task for task in tasks[len(done) :] if task.target not in unloadable]:
+        with tempfile.TemporaryDirectory(prefix="knn-", ignore_cleanup_errors=True) as scratch:
+            command = _prepare(language, remaining, Path(scratch), limits)
+            with Child(command, Path(scratch), limits) as child:
+                if child.receive(LOADING_SECONDS).error:  # no fault of the student's
+                    printed = child.printed.decode(errors="replace")
+                    raise UnavailableError(f"{command[0]} does not start. It printed:\n{printed}")
+                for task in tasks[len(done) :]:
+                    if not child.is_usable:
+                        break
+                    done.append(list(_replies(child, task, unloadable)))
+    return done + [[unloadable[task.target]] for task in tasks[len(done) :]]
+
+
+def _replies(child: Child, task: Task, unloadable: dict[Target, Reply]) -> Iterator[Reply]:
+    if task.target in unloadable:
+        yield unloadable[task.target]
+        return
+    loaded = child.receive(max(LOADING_SECONDS, child.limits.seconds))
+    if loaded.error:
+        if not child.is_usable:
+            unloadable[task.target] = loaded
+        yield loaded
+        return
+    for _ in task.calls:
+        yield (reply := child.receive(child.limits.seconds))
+        if reply.stopped:
+            return
+
+
+def _prepare(language: str, tasks: Sequence[Task], scratch: Path, limits: Limits) -> list[str]:
+    """Write the job into `scratch`, and return the command that carries it out."""
+    if language == "r":
+        (scratch / "job.R").write_text(r_code.job(tasks, limits), "ascii")
+        shutil.copy(Path(__file__).with_name("child.R"), scratch)
+        return [rscript(), "--no-init-file", "--no-site-file", "child.R"]
+    (scratch / "job.pickle").write_bytes(pickle.dumps(tasks))
+    return [
+        sys.executable,
+        "-B",
+        "-P",
+        "-c",
+        _START_PYTHON,
+        str(Path(*knn_scratch.__path__).parent),
+    ]

@@ -1,0 +1,73 @@
+"""Causes that an exception reveals, and the rules that hold for every exercise."""
+
+import re
+
+from knn_scratch.classroom.exercise import Mistake
+
+_TABLE = [
+    ("unfinished", r"^NotImplementedError|^Not written yet", "Delete this line of the stub."),
+    (
+        "syntax error",
+        r"^(Syntax|Indentation|Tab)Error|:\d+:\d+: unexpected",
+        "The code cannot be read. The fault is on this line or just before it.",
+    ),
+    (
+        "endless loop",
+        r"^Stopped: it (was still|gave no answer)",
+        "Look for a loop whose condition never changes, or for something that it waits for.",
+    ),
+    ("too much memory", r"^Stopped: it took|MemoryError", "Does an array or a list keep growing?"),
+    ("too much output", r"^Stopped: it printed", "Take the printing out of your loops."),
+    ("crash", r"^The process ended", "It crashed or quit. Return the answer instead."),
+    ("exit", r"^SystemExit", "It calls exit(). Return the answer instead."),
+    ("input", r"^EOFError: EOF when reading", "Nobody answers input(). Use the arguments."),
+    (
+        "no return",
+        r"^returned None$",
+        "It returns nothing. Printing an answer is not returning it.",
+    ),
+    (
+        "removed alias",
+        r"module 'numpy' has no attribute '(int|float|bool|object|str)'",
+        "np.int, np.float and the like were removed from numpy. Write plain int or float.",
+    ),
+    (
+        "missing library",
+        r"^ModuleNotFoundError|there is no package called",
+        "It needs a library or file that is not here. The exercises need only numpy, or base R.",
+    ),
+    (
+        "reads a file",
+        r"^FileNotFoundError",
+        "The function depends on a data file. It must work on its arguments alone.",
+    ),
+    (
+        "not float32",
+        r"samples\.type\(\) == CV_32F|responses\.type\(\) == CV_32F",
+        "OpenCV's k-NN takes only float32. Convert with .astype(np.float32).",
+    ),
+]
+SYMPTOMS = [Mistake(name, advice, symptom=symptom) for name, symptom, advice in _TABLE]
+
+CHANGED_INPUTS = Mistake(
+    "changed inputs",
+    "The caller's data are different afterward, so the next call goes wrong. "
+    "Operators such as -= and methods such as .sort() work in place; make a new array instead.",
+)
+GLOBAL_DATA = Mistake(
+    "global for argument",
+    "It reads a global variable that has the name of an argument. Pass the argument on to "
+    "the helper that needs it.",
+)
+READY_MADE = Mistake(
+    "ready-made k-NN", "The exercise is to write this from scratch, with numpy or base R."
+)
+NO_OPENCV = Mistake("OpenCV not used", "This exercise is to let cv2.ml.KNearest do the search.")
+
+OPENCV_KNN = re.compile(r"KNearest|findNearest")
+OTHER_KNN = re.compile(
+    r"\b(knn_scratch|faiss|annoy|hnswlib|pynndescent|mlpack|pykdtree|idx2numpy)[. ]"
+    r"|\bsklearn\.(neighbors|model_selection)|pairwise_distances_argmin|\bscipy\..*KDTree"
+    r"|BFMatcher|FlannBasedMatcher"
+    r"|\b(class|FNN|RANN|kknn|caret|dbscan|nabor):::?"
+)
