@@ -90,12 +90,11 @@ def confusion(
     worst = int(mistakes.filled(1).max(initial=1))
     ax.set_facecolor("0.88")  # shows through the diagonal
     ax.imshow(mistakes, cmap="Reds", norm=PowerNorm(0.7, 0, worst))
-    size = min(style.TEXT_SIZE, 440 / len(shown) / max(3, len(str(counts.max()))))
+    size = 1 / style.LETTER_WIDTH / max(2, len(str(counts.max())))
     for row, column in np.argwhere(counts):
         count = counts[row, column]
         color = "white" if row != column and count > worst / 2 else style.INK
-        text = ax.text(column, row, str(count), ha="center", va="center", color=color)
-        text.set(fontsize=size, in_layout=False)
+        ax.add_artist(style.CellText(column, row, str(count), size, va="center", color=color))
     names = [style.as_text(classes[number], 16) for number in shown]
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(range(len(names)), names, **(slant if max(map(len, names)) > 2 else {}))

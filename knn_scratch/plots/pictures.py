@@ -13,7 +13,7 @@ from knn_scratch.explanation import Explanation
 from knn_scratch.plots import style
 
 Shape = tuple[int, ...] | None
-MOST_NEIGHBORS = 9
+LONGEST_CAPTION = 12
 PAPER = 0.93  # a little darker than the page, so that each image's edge shows
 
 
@@ -36,7 +36,11 @@ def digits(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw `images` (n, pixels) or (n, height, width) in a grid, each above its caption."""
-    texts = [] if captions is None else [style.as_text(caption, 9) for caption in captions]
+    texts = (
+        []
+        if captions is None
+        else [style.as_text(caption, LONGEST_CAPTION) for caption in captions]
+    )
     if captions is not None and len(texts) != len(images):
         raise InputError(
             f"There are {len(texts)} captions for {len(images)} images; give one each."
@@ -50,27 +54,28 @@ def neighbors(
     explanation: Explanation,
     *,
     truth: Any = None,
+    most: int = 9,
     shape: Shape = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw `query` beside its nearest rows of `data`, each with its label and distance.
+    """Draw `query` beside at `most` so many nearest rows of `data`, with labels and distances.
 
     `explanation` is what a classifier's `explain(query)` returned; `truth` is the right label.
     """
-    rows = explanation.rows[:MOST_NEIGHBORS]
-    captions = ["query" if truth is None else f"query\n{style.as_text(truth, 9)}"]
+    rows = explanation.rows[:most]
+    captions = ["query" if truth is None else f"query\n{style.as_text(truth, LONGEST_CAPTION)}"]
     for label, distance in zip(
         explanation.labels[: len(rows)], explanation.distances, strict=False
     ):
         rounded = f"{distance:.0f}" if 100 <= distance < 1e6 else f"{distance:.3g}"
-        captions.append(f"{style.as_text(label, 9)}\nat {rounded}")
+        captions.append(f"{style.as_text(label, LONGEST_CAPTION)}\nat {rounded}")
     found = np.asarray(data)[rows]
     if np.size(query) != math.prod(found.shape[1:]):
         raise InputError(f"query has {np.size(query)} pixels; give it as many as a row of data.")
     tiles = _as_tiles([np.reshape(query, found.shape[1:]), *found], shape)
     tiles[0, [0, -1]] = tiles[0, :, [0, -1]] = 0.5  # a frame sets the query apart
     ax = _grid(tiles, captions, len(tiles), ax)
-    shown = f"; the nearest {len(rows)} shown" if len(rows) < len(explanation.rows) else ""
+    shown = f", {len(rows)} shown" if len(rows) < len(explanation.rows) else ""
     title = f"Verdict: {style.verdict(explanation)}{shown}"
     ax.set_title(title, fontsize=style.TITLE_SIZE, loc="left")
     return ax
@@ -97,17 +102,18 @@ def _grid(tiles: np.ndarray, captions: list[str], columns: int, ax: Axes | None)
     columns, rows = min(columns, count), math.ceil(count / columns)
     lines = max((caption.count("\n") + 1 for caption in captions), default=0)
     gap = math.ceil(width / 10)
-    cell_width, cell_height = width + gap, height + gap + math.ceil(0.32 * width * lines)
+    cell_width, cell_height = width + gap, height + gap + math.ceil(0.34 * width * lines)
     sheet = np.ones((rows * cell_height - gap, columns * cell_width - gap, 3))
     inches = min(0.95 if captions else 0.6, 12 / columns) / cell_width  # per pixel
     ax = style.axes(ax, (max(4.5, inches * sheet.shape[1]), inches * len(sheet) + 0.5))
+    letters = max((len(line) for caption in captions for line in caption.split("\n")), default=0)
+    type_size = min(0.28 * width, cell_width / style.LETTER_WIDTH / max(1, letters))
     for number, tile in enumerate(tiles):
         top, left = number // columns * cell_height, number % columns * cell_width
         sheet[top : top + height, left : left + width] = tile
         if captions:
             below = left + (width - 1) / 2, top + height + gap / 4
-            text = ax.text(*below, captions[number], ha="center", va="top")
-            text.set(fontsize=style.TEXT_SIZE - 1, in_layout=False)
+            ax.add_artist(style.CellText(*below, captions[number], type_size, va="top"))
     ax.imshow(sheet, interpolation="nearest")
     ax.set_axis_off()
     return ax

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.text import Text
 
 from knn_scratch.explanation import Explanation
 
@@ -12,6 +14,7 @@ RED, BLUE, INK = "#CC3311", "#0077BB", "#222222"
 COLORS = (RED, BLUE, "#009988", "#EE9933", "#AA4499", "#33BBEE", "#999933", "#332288", "#EE99AA")
 MARKERS = "^soDvPXph<>"  # 11 shapes and 9 colors pair up in 99 ways
 TEXT_SIZE, TITLE_SIZE = 13, 14
+LETTER_WIDTH = 0.68  # as a share of the type size, with a little to spare
 
 
 class Look(NamedTuple):
@@ -24,6 +27,23 @@ class Look(NamedTuple):
     def number(cls, n: int) -> "Look":
         """Return the look of the n-th class or curve."""
         return cls(COLORS[n % len(COLORS)], MARKERS[n % len(MARKERS)])
+
+
+class CellText(Text):
+    """Text that shrinks, however large the figure ends up, to keep within its cell of a grid.
+
+    `largest` is the greatest type size that fits, in units of the x axis.
+    """
+
+    def __init__(self, x: float, y: float, text: str, largest: float, **settings: Any) -> None:
+        super().__init__(x, y, text, ha="center", in_layout=False, clip_on=False, **settings)
+        self.largest = largest
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Draw at the usual size, or smaller."""
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (self.largest, 0)])
+        self.set_fontsize(min(TEXT_SIZE, (right - left) / renderer.points_to_pixels(1)))
+        super().draw(renderer)
 
 
 def looks(classes: Iterable[Any]) -> dict[Any, Look]:
@@ -53,7 +73,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.8)) -> Axes:
     if ax is None:
         from matplotlib import pyplot  # only now: it starts a window system
 
-        _, ax = pyplot.subplots(figsize=size, layout="constrained")
+        _, ax = pyplot.subplots(figsize=size, layout="compressed")
     ax.tick_params(labelsize=TEXT_SIZE - 1)
     for axis in (ax.xaxis, ax.yaxis):
         axis.label.set_fontsize(TEXT_SIZE)
@@ -66,7 +86,7 @@ def verdict(explanation: Explanation) -> str:
     if voters == 0:
         return f"{winner} (no neighbors)"
     if explanation.tie_rule:
-        return f"{winner} (a tie, to the {explanation.tie_rule} label)"
+        return f"{winner} (a tie: the {explanation.tie_rule} wins)"
     weight = explanation.weights[explanation.labels == explanation.prediction].sum()
     if (explanation.weights == 1).all():
         return f"{winner} ({weight:.0f} of {voters} vote{'s' * (voters > 1)})"

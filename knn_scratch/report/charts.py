@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from knn_scratch import plots
 from knn_scratch.plots import style
@@ -15,8 +15,8 @@ from knn_scratch.study.lab import Results
 def _by_k(results: Results, ax: Axes) -> None:
     uniform = results["k"]["uniform"]
     ks = [rate["k"] for rate in uniform["test"]]
-    _accuracy(ks, uniform["validation"], "training rows, each held out", ax)
-    _accuracy(ks, uniform["test"], "test rows", ax)
+    _accuracy(ks, uniform["validation"], "validation", ax)
+    _accuracy(ks, uniform["test"], "test", ax)
     _mark_choice(uniform["chosen"], ax)
     ax.set_xlabel("neighbors (k)")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5]))
@@ -45,6 +45,9 @@ def _cost(kind: str, unit: str, title: str, results: Results, ax: Axes) -> None:
         rows, costs = np.transpose([(size["rows"], size[key]) for size in sizes if key in size])
         plots.curve(rows, costs, label=f"{name}: exponent {fits[key]['exponent']:.2f}", ax=ax)
     ax.set(yscale="log", ylabel=title)
+    low, high = np.log10(ax.get_ylim())
+    if high - low < 2:  # too narrow a range to be sure of two labeled powers of ten
+        ax.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
     ax.yaxis.set_major_formatter(EngFormatter(unit))
     _sizes_along_x(sizes, ax)
 
@@ -52,15 +55,17 @@ def _cost(kind: str, unit: str, title: str, results: Results, ax: Axes) -> None:
 def _by_radius(results: Results, ax: Axes) -> None:
     rates = results["radius"]["validation"]
     radii = [rate["radius"] for rate in rates]
-    _accuracy(radii, rates, "right", ax)
-    plots.curve(radii, [r["alone"] / r["total"] for r in rates], label="no neighbors", ax=ax)
+    _accuracy(radii, rates, "labeled correctly", ax)
+    plots.curve(radii, [r["alone"] / r["total"] for r in rates], label="with no neighbors", ax=ax)
     _mark_choice(results["radius"]["chosen"], ax)
-    ax.set(xlabel="radius", ylabel="share of held-out training rows")
+    ax.set(xlabel="radius", ylabel="share of held-out training rows", ylim=(-0.02, 1.02))
 
 
 def _confusion(results: Results, ax: Axes) -> None:
-    pairs = results["confusions"]["pairs"]
-    actual, predicted, times = ([p[key] for p in pairs] for key in ("actual", "predicted", "times"))
+    confusions = results["confusions"]
+    right = [(c["label"], c["label"], c["total"] - c["errors"]) for c in confusions["by_class"]]
+    wrong = [(m["actual"], m["predicted"], m["times"]) for m in confusions["mistakes"]]
+    actual, predicted, times = zip(*right, *wrong, strict=True)
     plots.confusion(actual, predicted, times=times, ax=ax)
 
 
@@ -76,7 +81,7 @@ def _ladder(results: Results, ax: Axes) -> None:
         ax.legend(fontsize=style.TEXT_SIZE - 1, loc="lower right")
     ax.invert_yaxis()
     ax.set_xlabel("test error rate")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(_percent)
     ax.spines[["top", "right"]].set_visible(False)
 
 
@@ -84,7 +89,11 @@ def _accuracy(x: list[float], rates: list[Results], label: str, ax: Axes) -> Non
     y, low, high = ([1 - rate[key] for rate in rates] for key in ("rate", "high", "low"))
     plots.curve(x, y, low, high, label=label, ax=ax).set_ylabel("accuracy")
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(_percent)
+
+
+def _percent(share: float, _position: float) -> str:
+    return f"{100 * share:g}%" if share < 1.0001 else ""
 
 
 def _mark_choice(x: float, ax: Axes) -> None:

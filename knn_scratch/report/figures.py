@@ -33,8 +33,10 @@ def as_png(results: Results, dataset: Dataset) -> dict[str, bytes]:
 
 
 def _figures(results: Results, dataset: Dataset) -> Iterator[tuple[str, Figure]]:
+    grows = results["training_size"]["growth_shows"]
+    applies = {"time": grows, "memory": grows, "ladder": results["ladder"]}
     for name, draw in charts.CHARTS.items():
-        if name != "ladder" or results["ladder"]:
+        if applies.get(name, True):
             figure = Figure((6.4, 6 if name == "confusion" else 4.2), layout="constrained")
             draw(results, figure.subplots())
             yield name, figure
@@ -51,7 +53,7 @@ def _sample(dataset: Dataset) -> Figure:
     classes, sizes = np.unique(dataset.train_labels, return_counts=True)
     classes, depth = classes[:SAMPLE_CLASSES], min(SAMPLE_ROWS, sizes[:SAMPLE_CLASSES].min())
     rows = np.ravel([np.flatnonzero(dataset.train_labels == c)[:depth] for c in classes], "F")
-    figure = Figure((6.4 + 1.6 * (len(str(classes[0])) > 4), 0.9 * depth), layout="constrained")
+    figure = Figure((6.4, 1.4 * depth * min(1, 6.4 / len(classes))), layout="constrained")
     images, labels = dataset.train_data[rows], dataset.train_labels[rows]
     shape = dataset.image_shape
     plots.digits(images, labels, columns=len(classes), shape=shape, ax=figure.subplots())
@@ -70,6 +72,6 @@ def _beside_neighbors(examples: list[Results], dataset: Dataset) -> Figure:
             tie_rule="smallest" if example["tied"] else None,
         )
         query, truth = dataset.test_data[example["row"]], example["actual"]
-        shape = dataset.image_shape
-        plots.neighbors(query, dataset.train_data, explanation, truth=truth, shape=shape, ax=ax)
+        data, shape = dataset.train_data, dataset.image_shape
+        plots.neighbors(query, data, explanation, truth=truth, most=5, shape=shape, ax=ax)
     return figure

@@ -20,10 +20,15 @@ def number(value: float, digits: int = 3) -> str:
 def counted(count: int, noun: str) -> str:
     """Put a number before a noun that has a regular plural.
 
-    >>> counted(1, "row"), counted(2000, "row")
-    ('1 row', '2,000 rows')
+    >>> counted(0, "row"), counted(1, "row"), counted(2000, "row")
+    ('no rows', '1 row', '2,000 rows')
     """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{number(count) if count else 'no'} {noun}{'' if count == 1 else 's'}"
+
+
+def times(count: int) -> str:
+    """Say how often."""
+    return {0: "never", 1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
 def percent(share: float, total: int = 10_000) -> str:
@@ -47,7 +52,12 @@ def accuracy_range(rate: Results) -> str:
 
 def p_value(p: float) -> str:
     """Write "p = 0.25", or "p < 0.001"."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    return _unbroken("p < 0.001" if p < 0.001 else f"p = {p:.2g}")
+
+
+def k_is(k: int) -> str:
+    """Write "k = 3"."""
+    return _unbroken(f"k = {k}")
 
 
 def duration(seconds: float) -> str:
@@ -61,7 +71,11 @@ def duration(seconds: float) -> str:
     return f"{number(seconds / size, 2)} {unit}"
 
 
+def _unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     each.__name__: each
-    for each in (number, counted, percent, accuracy, accuracy_range, p_value, duration)
+    for each in (number, counted, times, percent, accuracy, accuracy_range, p_value, k_is, duration)
 }

@@ -49,9 +49,10 @@ class Lab:
         self.search_seconds = time.perf_counter() - start
         self.held_out = search.nearest_others(self.index, self.max_k)
 
-        self.validation = {w: self.by_k(self.held_out, self.codes, w) for w in voting.WEIGHTS}
+        self.validation = {w: self._by_k(self.held_out, self.codes, w) for w in voting.WEIGHTS}
         self.best_k = {w: fewest_errors(rates)["k"] for w, rates in self.validation.items()}
         self.k: int = self.best_k["uniform"]
+        self.tested = {w: self._by_k(self.found, self.truth, w) for w in voting.WEIGHTS}
         self.predicted = self.vote(self.found, self.k)
         self.wrong = self.predicted != self.truth
 
@@ -62,7 +63,7 @@ class Lab:
         matches = found.first(k).as_matches()
         return voting.winners(matches, self.codes, len(self.classes), weights, ties)
 
-    def by_k(self, found: Neighbors, truth: np.ndarray, weights: str = "uniform") -> list[Results]:
+    def _by_k(self, found: Neighbors, truth: np.ndarray, weights: str) -> list[Results]:
         """Return the error rate for each k from 1 to `max_k`."""
         return [
             {"k": k} | error_rate(np.sum(self.vote(found, k, weights) != truth), len(truth))

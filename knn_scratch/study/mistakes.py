@@ -14,16 +14,19 @@ EXAMPLES = 4
 
 
 def confusions(lab: Lab) -> Results:
-    """Count each pair of true and predicted label, and pick an example of the commonest errors."""
-    pairs = Counter(sorted(zip(lab.truth.tolist(), lab.predicted.tolist(), strict=True)))
-    errors = [(actual, guess) for (actual, guess), _ in pairs.most_common() if actual != guess]
-    rows = [np.argmax((lab.truth == a) & (lab.predicted == g)) for a, g in errors[:EXAMPLES]]
+    """Count each kind of mistake, most common first, and pick an example of the first few."""
+    truth, guesses = lab.truth[lab.wrong].tolist(), lab.predicted[lab.wrong].tolist()
+    pairs = Counter(sorted(zip(truth, guesses, strict=True)))
+    rows = [
+        np.argmax((lab.truth == actual) & (lab.predicted == guess))
+        for (actual, guess), _ in pairs.most_common(EXAMPLES)
+    ]
     totals = np.bincount(lab.truth)
     missed = np.bincount(lab.truth[lab.wrong], minlength=len(totals))
     right_votes = lab.codes[lab.found.rows[:, : lab.k]] == lab.truth[:, None]
     nearest = lab.found.distances[:, 0]
     return {
-        "pairs": [
+        "mistakes": [
             {"actual": lab.classes[actual], "predicted": lab.classes[guess], "times": times}
             | {"reverse": pairs[guess, actual]}
             for (actual, guess), times in pairs.most_common()
@@ -37,7 +40,7 @@ def confusions(lab: Lab) -> Results:
             name: float(np.median(nearest[which])) if which.any() else None
             for name, which in (("right", ~lab.wrong), ("wrong", lab.wrong))
         },
-        "examples": [example(lab, row, lab.k) for row in rows],
+        "examples": [_example(lab, row, lab.k) for row in rows],
     }
 
 
@@ -48,7 +51,11 @@ def certainty(lab: Lab) -> Results:
     verdicts = lab.vote(lab.found, jury)
     support = np.sum(lab.codes[lab.found.rows[:, :jury]] == verdicts[:, None], axis=1)
     wrong = verdicts != lab.truth
-    shown = kinds[jury] | {"none_right": kinds[jury]["none_right"] & (support < jury)}
+    shown = {
+        "all_right": np.flatnonzero(kinds[jury]["all_right"])[: EXAMPLES // 2],
+        "none_right": np.flatnonzero(kinds[jury]["none_right"] & (support < jury))[:EXAMPLES],
+        "unanimously_wrong": np.flatnonzero(kinds[jury]["unanimously_wrong"])[:EXAMPLES],
+    }
     return {
         "k": jury,
         "by_k": [
@@ -58,14 +65,11 @@ def certainty(lab: Lab) -> Results:
             {"votes": votes} | error_rate(wrong[support == votes].sum(), total)
             for votes, total in sorted(Counter(support.tolist()).items(), reverse=True)
         ],
-        "examples": {
-            kind: [example(lab, row, jury) for row in np.flatnonzero(marks)[:EXAMPLES]]
-            for kind, marks in shown.items()
-        },
+        "examples": {kind: [_example(lab, row, jury) for row in shown[kind]] for kind in shown},
     }
 
 
-def example(lab: Lab, row: int | np.integer, k: int) -> Results:
+def _example(lab: Lab, row: int | np.integer, k: int) -> Results:
     """Describe the vote of one test row's `k` neighbors."""
     distances, rows = lab.found.distances[row, :k], lab.found.rows[row, :k]
     matches = Neighbors(distances[None], rows[None]).as_matches()

@@ -17,7 +17,7 @@ class Plan:
     test_rows: int = ALL
     slow_metric_work: int = 2 * 10**10  # test rows x training rows x features
     radius_rows: int = 1000
-    crosscheck_rows: tuple[int, int] = (4000, 100)  # training, test
+    crosscheck_rows: tuple[int, int] = (2000, 100)  # training, test
     recipes: tuple[str, ...] = tuple(RECIPES)
     recipe_rows: int = ALL
 

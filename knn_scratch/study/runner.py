@@ -23,7 +23,7 @@ Step = Callable[[str, int], AbstractContextManager[Any]]
 """`step(title, queries)` surrounds each part of the work; `queries` is 0 if not known."""
 
 EXPERIMENTS: list[tuple[str, str, Callable[[Lab], Any]]] = [
-    ("k", "Trying every k", variants.neighbor_count),
+    ("k", "Scoring every k", variants.neighbor_count),
     ("training_size", "Varying the training size", scaling.training_size),
     ("radius", "Voting within a radius", variants.radius),
     ("metrics", "Trying other metrics", variants.other_metrics),

@@ -22,7 +22,10 @@ def training_size(lab: Lab) -> Results:
     """Measure each size, smallest first, and fit how the costs grow."""
     halves = [len(lab.train) >> halvings for halvings in reversed(range(MOST_SIZES))]
     sizes = [_measure(lab, size) for size in halves if size >= lab.max_k]
-    return {"sizes": sizes, "growth": {cost: _fit(sizes, cost) for cost in COSTS}}
+    fits = {cost: _fit(sizes, cost) for cost in COSTS}
+    quickest, slowest = fits["textbook_seconds"]["costs"]
+    # On small data, fixed costs are most of the time, and a fit would describe only noise.
+    return {"sizes": sizes, "growth": fits, "growth_shows": slowest > 6 * quickest}
 
 
 def _fit(sizes: list[Results], cost: str) -> Results:

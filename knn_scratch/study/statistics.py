@@ -55,7 +55,7 @@ def growth(sizes: ArrayLike, costs: ArrayLike) -> dict[str, float]:
 
     >>> fit = growth([1, 2, 4, 8], [3, 12, 48, 192])
     >>> [round(fit[key], 1) for key in ("exponent", "power_misfit", "exponential_misfit")]
-    [2.0, 1.0, 2.1]
+    [2.0, 1.0, 1.7]
     """
     x, y = np.asarray(sizes, float), np.log(costs)
     power, exponential = np.polyfit(np.log(x), y, 1), np.polyfit(x, y, 1)

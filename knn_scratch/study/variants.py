@@ -7,17 +7,17 @@ from knn_scratch.study.lab import Lab, Results, fewest_errors
 from knn_scratch.study.statistics import error_rate, paired
 
 QUICK_METRICS = (metrics.MANHATTAN, metrics.COSINE)
-SLOW_METRICS = (metrics.resolve("minkowski", 3), metrics.CHEBYSHEV)
+SLOW_METRICS = (metrics.resolve("minkowski", 3)._replace(name="L3"), metrics.CHEBYSHEV)
 RADII = 10
 
 
 def neighbor_count(lab: Lab) -> Results:
-    """Score every k and weighting, on held-out training rows and then on the test rows."""
+    """Report every k and weighting, on held-out training rows and on the test rows."""
     return {
         weights: {
             "chosen": lab.best_k[weights],
             "validation": lab.validation[weights],
-            "test": lab.by_k(lab.found, lab.truth, weights),
+            "test": lab.tested[weights],
         }
         for weights in voting.WEIGHTS
     }
@@ -40,7 +40,11 @@ def weighting(lab: Lab) -> Results:
     """Set other ways of voting against the plain vote. Each weighting gets its own best k."""
     k = lab.best_k["distance"]
     counts = voting.count(lab.found.first(lab.k).as_matches(), lab.codes, len(lab.classes))
+    plain, weighted = (lab.tested[weights] for weights in ("uniform", "distance"))
+    gains = {a["k"]: a["errors"] - b["errors"] for a, b in zip(plain, weighted, strict=True)}
     return {
+        "better_at": [each for each, gain in gains.items() if gain > 0],
+        "worse_at": [each for each, gain in gains.items() if gain < 0],
         "distance": {"k": k} | paired(lab.wrong, lab.vote(lab.found, k, "distance") != lab.truth),
         "nearest_tie": paired(lab.wrong, lab.vote(lab.found, lab.k, ties="nearest") != lab.truth),
         "tied_votes": sum(int(np.sum(count.leaders().sum(axis=1) > 1)) for count in counts),
