@@ -104,7 +104,8 @@ def winners(
 def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted distinct labels (classes,) and each label's position among them (rows,)."""
     try:
-        return np.unique(labels, return_inverse=True)
+        classes = np.unique(labels)
+        return classes, classes.searchsorted(labels)
     except TypeError as error:
         raise InputError(
             f"The labels cannot be sorted ({error}); give every row a label of the same type."

@@ -13,9 +13,10 @@ from knn_scratch.search.copies import Copies
 from knn_scratch.search.frame import sample
 from knn_scratch.search.parallel import CACHE_CELLS
 from knn_scratch.search.planner import Planner
-from knn_scratch.search.shortlist import Shortlist
+from knn_scratch.search.shortlist import Shortlist, best_of_all
 from knn_scratch.search.storage import Table, subset
 
+FEW_PAIRS = 256
 WORTH_THREADS = 2**26  # from this many multiplications on, a second core pays for itself
 MOST_MATCHES = 2**21  # that a radius search aims to hold at once
 
@@ -33,6 +34,9 @@ class Index:
 
     def nearest(self, queries: Table, k: int) -> Neighbors:
         """Return the `k` nearest rows to each of `queries` (queries, features)."""
+        if len(queries) * len(self.data) <= FEW_PAIRS:
+            parallel.report(len(queries))
+            return best_of_all(self.data, self.metric, queries[:], k).as_neighbors()
         if not self.planner.is_tiny(len(queries), k) and self._without_copies:
             copies, originals = self._without_copies
             return copies.expand(originals.nearest(queries, min(k, len(originals.data))), k)

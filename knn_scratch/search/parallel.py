@@ -58,7 +58,6 @@ def for_each(
 
     numpy releases the interpreter lock while it computes, so threads are enough.
     """
-    report = _progress.get()
     if not threads or len(parts) == 1 or _cancelled.get() is not None:
         for part in parts:
             report(work(part) or 0)
@@ -84,6 +83,11 @@ def single_threaded_blas() -> Iterator[None]:
         return
     with _blas_turn, _blas().limit(limits=1):
         yield
+
+
+def report(count: int) -> None:
+    """Tell whoever is listening that `count` more queries are answered."""
+    _progress.get()(count)
 
 
 def reporting_progress(callback: Callable[[int], object]) -> AbstractContextManager[None]:

@@ -92,6 +92,13 @@ class Shortlist:
             )
 
 
+def best_of_all(data: Table, metric: Metric, queries: np.ndarray, k: int) -> Matches:
+    """Measure every pair and keep each query's best `k`. For so few that a list would be slower."""
+    distances = metric.measure(queries[:, None], data[:][None]).ravel()
+    asker, rows = np.divmod(np.arange(len(distances)), len(data))
+    return Matches(asker, rows, distances, len(queries)).in_order(k)
+
+
 class Strategy(Protocol):
     """A way to avoid measuring rows that cannot be neighbors."""
 

@@ -58,11 +58,8 @@ def _unbox(array: np.ndarray, name: str) -> np.ndarray:
 
 
 def _check_range(array: np.ndarray, name: str) -> None:
-    if array.dtype.kind == "f" and array.size > 2**16:
-        lines = array.T if np.isfortran(array) else array
-        with np.errstate(all="ignore"):
-            if np.isfinite(np.vecdot(lines, lines)).all():
-                return  # finite squares prove it in one pass over a large array
+    if array.dtype.kind == "f" and _sum_of_squares(array) <= LARGEST_FLOAT:
+        return  # the usual case, proved in one pass
     largest = max(-float(array.min()), float(array.max()))  # NaN if any value is
     if array.dtype.kind != "f":
         if (
@@ -80,6 +77,14 @@ def _check_range(array: np.ndarray, name: str) -> None:
         raise InputError(
             f"{name} contains {what} at index {bad[0].tolist()}; replace it or drop that row."
         )
+
+
+def _sum_of_squares(array: np.ndarray) -> float:
+    if array.size < 1000:
+        return float(np.vdot(array, array))
+    lines = array.T if np.isfortran(array) else array  # vdot would copy these, and start threads
+    with np.errstate(all="ignore"):
+        return float(np.vecdot(lines, lines).sum())
 
 
 def _too_large_an_integer(name: str) -> InputError:
