@@ -43,7 +43,12 @@ def check_submission(
     with ThreadPoolExecutor() as pool:
         for done in pool.map(lambda language: dict(_run(language, jobs[language], limits)), jobs):
             results |= done
-    return Report([results[exercise] for exercise in exercises], submission.notes)
+    notes = [
+        f"{result.name} needs a library or file that is missing on this computer."
+        for result in results.values()
+        if "missing library" in result.causes
+    ]
+    return Report([results[exercise] for exercise in exercises], submission.notes + notes)
 
 
 def _run(

@@ -1,20 +1,15 @@
 """`check()`: one student's function, file or folder."""
 
-import linecache
-import pickle
-import sys
 from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
-from knn_scratch.classroom import catalog, submission, symptoms
+from knn_scratch.classroom import catalog, submission
 from knn_scratch.classroom.checker import check_submission
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.results import Report
-from knn_scratch.classroom.running import Limits, Target
+from knn_scratch.classroom.running import Limits, Target, parcel
 from knn_scratch.classroom.submission import Submission
 from knn_scratch.errors import InputError
 
@@ -28,17 +23,14 @@ def check(
     """Check a function, or the exercises in a .py, .ipynb or .R file or in a folder.
 
     A function is checked as the exercise of its name, or as the one that `only` names.
-
-    >>> def majority_label(labels):
-    ...     return max(labels, key=list(labels).count)
-    >>> check(majority_label).score
-    10
     """
     names = [only] if isinstance(only, str) else list(only)
     if callable(work):
         (exercise,) = catalog.select(names[:1] or [_name_of(work)])
-        found = Submission({exercise: _target(work, exercise)})
-        return check_submission(found, [exercise], limits)
+        if exercise.language == "r":
+            raise InputError(f"{exercise.name} is an exercise in R; give the path of its file.")
+        target = Target("your function", exercise.name, pickled=parcel.pack(work))
+        return check_submission(Submission({exercise: target}), [exercise], limits)
     exercises = catalog.select(names, skip)
     found = _find_work(work, exercises)
     if not found.targets:
@@ -67,31 +59,3 @@ def _name_of(function: Callable[..., Any]) -> str:
             f"choose among {', '.join(catalog.EXERCISES)}."
         )
     return name
-
-
-def _target(function: Callable[..., Any], exercise: Exercise) -> Target:
-    """Pack a function, with the helpers and variables that it uses, for the child process."""
-    if exercise.language == "r":
-        raise InputError(f"{exercise.name} is an exercise in R; give the path of its file.")
-    home = str(getattr(function, "__module__", ""))
-    is_students = not symptoms.OTHER_KNN.search(f"{home}.")
-    # Send the function as it is now: importing its file again would run all of that file.
-    module = sys.modules.get(home) if is_students else None
-    if module:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        pickled = cloudpickle.dumps(function)
-    except (pickle.PicklingError, TypeError) as error:
-        raise InputError(
-            f"The function uses a global variable that cannot be copied ({error}); "
-            "create that inside the function."
-        ) from error
-    finally:
-        if module:
-            cloudpickle.unregister_pickle_by_value(module)
-    # A notebook's cells exist only in this process, which has them in its line cache.
-    cells = {name: entry for name, entry in linecache.cache.items() if entry[1:2] == (None,)}
-    search_path = [str(Path(folder).resolve()) for folder in sys.path]
-    package = home.partition(".")[0] if is_students else "__main__"
-    parcel = pickle.dumps((search_path, package, cells, pickled))
-    return Target("your function", exercise.name, pickled=parcel)

@@ -42,7 +42,9 @@ def diagnose(exercise: Exercise, trials: dict[Check, list[Trial]]) -> Iterator[D
     """Yield a diagnosis for each check, or None if it passes."""
     ordinary = trials[exercise.checks[0]]
     # What goes wrong on ordinary inputs will go wrong in the other checks too.
-    general = _theories(exercise, ordinary, (), 1) or _theories(exercise, ordinary, (), 2)
+    passing = [t for tried in trials.values() if not any(t.objection for t in tried) for t in tried]
+    general = _theories(exercise, ordinary, (), 1, passing)
+    general = general or _theories(exercise, ordinary, (), 2, passing)
     known = general[0] if general else ()
     for check, tried in trials.items():
         failed = [trial for trial in tried if trial.objection]
@@ -59,7 +61,7 @@ def diagnose(exercise: Exercise, trials: dict[Check, list[Trial]]) -> Iterator[D
 
 
 def _theories(
-    exercise: Exercise, trials: list[Trial], known: Theory, size: int, also: Sequence[Trial] = ()
+    exercise: Exercise, trials: list[Trial], known: Theory, size: int, also: list[Trial]
 ) -> list[Theory]:
     """Return each way to add `size` mistakes to `known` that no answer contradicts."""
     wrong = [trial for trial in trials if trial.objection and not trial.reply.error]

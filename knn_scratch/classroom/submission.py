@@ -63,11 +63,11 @@ def find(
             cells[path] = sources.read(path)
         except (InputError, OSError) as error:
             submission.notes.append(str(error))
-    found = [each for path in cells for each in _exercises_in(path, cells[path], exercises)]
+    found = [_exercises_in(path, cells[path], exercises) for path in cells]
     for exercise in exercises:
         # Prefer real work to a stub, a definition to an alias, and the exercise's own file.
         places = sorted(
-            (place for each, place in found if each is exercise),
+            (in_file[exercise] for in_file in found if exercise in in_file),
             key=lambda at: (at.is_alias, not at.started, at.path.name != exercise.file),
         )
         if places:
@@ -85,7 +85,7 @@ def find(
 
 def _exercises_in(
     path: Path, cells: list[sources.Cell], exercises: Sequence[Exercise]
-) -> Iterator[tuple[Exercise, Definition]]:
+) -> dict[Exercise, Definition]:
     everything = [
         ((cell.language, name), definition)
         for cell in cells
@@ -93,14 +93,18 @@ def _exercises_in(
     ]
     # The last definition counts, and `knn = something` only if there is none.
     defined = dict(sorted(everything, key=lambda pair: not pair[1].is_alias))
-    has_main = {("python", "knn"), ("r", "my_knn")} & defined.keys()
-    for exercise in exercises:
-        key = (exercise.language, exercise.name)
-        if definition := defined.get(key):
-            # Next to knn(), a function with other parameters than the stub's is just its helper.
-            is_helper = has_main - {key} and definition.parameters != list(exercise.parameters)
-            if key in has_main or path.name == exercise.file or not is_helper:
-                yield exercise, definition
+    found = {
+        each: defined[key] for each in exercises if (key := (each.language, each.name)) in defined
+    }
+    # Beside a function that is surely an exercise, imports and namesakes are just its helpers.
+    sure = {
+        each: place
+        for each, place in found.items()
+        if path.name == each.file
+        or place.parameters == list(each.parameters)
+        or (each.name in ("knn", "my_knn") and not place.is_alias)
+    }
+    return sure or found
 
 
 def _in_python(path: Path, cell: sources.Cell) -> Iterator[tuple[str, Definition]]:
@@ -113,7 +117,9 @@ def _in_python(path: Path, cell: sources.Cell) -> Iterator[tuple[str, Definition
                 body = node.body[1:] if ast.get_docstring(node) else node.body
                 is_stub = len(body) == 1 and _raises_not_implemented(body[0])
                 yield node.name, Definition(path, [a.arg for a in node.args.args], not is_stub)
-            case ast.Assign(targets=[ast.Name(id=name)]):
+            case ast.Assign([ast.Name(name)], ast.Lambda(arguments)):
+                yield name, Definition(path, [a.arg for a in arguments.args])
+            case ast.Assign([ast.Name(name)], ast.Name() | ast.Attribute() | ast.Call()):
                 yield name, Definition(path, None, is_alias=True)
             case ast.ImportFrom(names=names):
                 for alias in names:

@@ -27,13 +27,18 @@ _TABLE = [
         "It returns nothing. Printing an answer is not returning it.",
     ),
     (
+        "wrong parameters",
+        r"required positional argument|takes \d+ positional argument|^unused argument",
+        "A call does not fit the function's parameters. Keep them as they are in the stub.",
+    ),
+    (
         "removed alias",
         r"module 'numpy' has no attribute '(int|float|bool|object|str)'",
         "np.int, np.float and the like were removed from numpy. Write plain int or float.",
     ),
     (
         "missing library",
-        r"^ModuleNotFoundError|there is no package called",
+        r"^ModuleNotFoundError|^(could not find function.*)?there is no package called",
         "It needs a library or file that is not here. The exercises need only numpy, or base R.",
     ),
     (

@@ -66,7 +66,12 @@ FRACTIONS = Check(
     "fractions",
     inputs.fractions,
     lambda case: case.but(data=case.data * 4, x=case.x * 4),
-    [Mistake("whole numbers assumed", "It works once the points are scaled to whole numbers.")],
+    [
+        Mistake(
+            "whole numbers assumed",
+            "It works once the points are scaled to whole numbers. Are they turned into integers?",
+        )
+    ],
 )
 EQUAL_DISTANCES = Check(
     "equal distances",

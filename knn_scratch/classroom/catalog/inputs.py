@@ -84,7 +84,8 @@ def _stark(case: Case) -> Case:
 @cache
 def fractions() -> list[Case]:
     """Return quarters, which floats hold exactly."""
-    return [case.but(data=case.data / 4, x=case.x / 4) for case in draw(LADDER, clear, seed=7)]
+    cases = draw(LADDER + LADDER[4:8] * 2, clear, seed=7)
+    return [case.but(data=case.data / 4, x=case.x / 4) for case in cases]
 
 
 @cache

@@ -30,6 +30,10 @@ def _cosine(data: np.ndarray, x: np.ndarray) -> np.ndarray:
     return np.asarray(1 - data @ x / np.linalg.norm(data, axis=1) / np.linalg.norm(x)).round(9)
 
 
+def _in_int16(root: Step) -> Step:
+    return _of_gaps(lambda gaps: root(((gaps**2 + 2**15) % 2**16 - 2**15).sum(1)))
+
+
 MEASURING = (
     _metric(
         "adds the differences without squaring them (the Manhattan distance)",
@@ -61,7 +65,7 @@ MEASURING = (
         + [_columns(part) for part in (slice(1, None), slice(-1, None), slice(None, None, 2))],
     ),
     Mistake(
-        "fractions cut off",
+        "whole numbers assumed",
         "Converting to an integer type turns 2.5 into 2. Convert to float.",
         "features",
         [np.trunc],
@@ -76,10 +80,8 @@ MEASURING = (
         "int16 overflow",
         "A squared pixel difference can be 65,025, and int16 ends at 32,767. Convert to float.",
         "metric",
-        [
-            _of_gaps(lambda gaps: np.sqrt((gaps.astype(np.int16) ** 2).sum(1))),
-            _of_gaps(lambda gaps: (gaps.astype(np.int16) ** 2).sum(1)),
-        ],
+        # Code that takes no root sorts a negative sum first; code that does gets nan, sorted last.
+        [_in_int16(np.sqrt), _in_int16(lambda sums: np.sign(sums) * np.sqrt(abs(sums)))],
     ),
 )
 

@@ -128,7 +128,9 @@ local({
         setTimeLimit()
         endless <- sum(proc.time()[1:2]) - start >= job$seconds / 3 - 0.01
         text <- if (endless) "Stopped: it was still computing." else conditionMessage(e)
-        if (length(problems)) text <- paste0(text, " (earlier: ", problems[[1]], ")")
+        if (length(problems) && startsWith(text, "could not find function")) {
+          text <- paste0(text, " (earlier: ", problems[[1]], ")")
+        }
         c(error = quoted(text), place = quoted(place_of(place)), stopped = tolower(endless))
       }
     )

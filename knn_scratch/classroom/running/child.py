@@ -3,7 +3,6 @@
 import copy
 import inspect
 import json
-import linecache
 import os
 import pickle
 import sys
@@ -20,7 +19,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from knn_scratch.classroom.running import loader
+from knn_scratch.classroom.running import loader, parcel
 from knn_scratch.classroom.running.messages import MARK, Reply, Target
 from knn_scratch.classroom.running.watcher import EndlessLoop, Watcher
 
@@ -68,11 +67,8 @@ def _load(target: Target) -> Any:
     if not target.pickled:
         module = loader.LazyModule(Path(target.file).stem, target.cells, siblings.execute)
         return module.get(target.name)
-    search_path, package, cached_lines, pickled = pickle.loads(target.pickled)
-    sys.path += search_path
+    function, package = parcel.unpack(target.pickled)
     watcher.packages.add(package)
-    linecache.cache.update(cached_lines)
-    function = pickle.loads(pickled)
     if inspect.isfunction(function):
         loader.import_ahead(function.__code__)
     return function

@@ -15,6 +15,7 @@ import psutil
 from knn_scratch.classroom.running.messages import MARK, Limits, Reply
 
 _ENVIRONMENT = {
+    "LANGUAGE": "en",  # R's messages, which the diagnosis reads
     "MPLBACKEND": "agg",  # plt.show() opens no window
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -38,7 +39,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
-        self.is_usable = True
+        self.is_usable, self.ran_out_of_time = True, False
         self._replies: SimpleQueue[Reply | str] = SimpleQueue()  # a string says why there are none
         self._reader = Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -64,7 +65,8 @@ class Child:
                 if self._megabytes() > self.limits.megabytes:
                     reply = f"Stopped: it took more than {self.limits.megabytes} MB of memory."
                 elif time.monotonic() > deadline:
-                    reply = f"Stopped: it gave no answer within {seconds:g} s."
+                    reply = f"Stopped: it gave no answer within {seconds:.3g} s."
+                    self.ran_out_of_time = True
         if isinstance(reply, Reply):
             return reply
         self.is_usable = False

@@ -36,6 +36,7 @@ def run(language: str, tasks: Sequence[Task], limits: Limits) -> list[list[Reply
     """Return the replies to each task, in order."""
     done: list[list[Reply]] = []
     unloadable: dict[Target, Reply] = {}
+    impatient = limits.seconds / 3
     while remaining := [task for task in tasks[len(done) :] if task.target not in unloadable]:
         with tempfile.TemporaryDirectory(prefix="knn-", ignore_cleanup_errors=True) as scratch:
             command = _prepare(language, remaining, Path(scratch), limits)
@@ -47,6 +48,8 @@ def run(language: str, tasks: Sequence[Task], limits: Limits) -> list[list[Reply
                     if not child.is_usable:
                         break
                     done.append(list(_replies(child, task, unloadable)))
+                if child.ran_out_of_time:  # it is likely to again, so do not wait as long
+                    limits = limits._replace(seconds=impatient)
     return done + [[unloadable[task.target]] for task in tasks[len(done) :]]
 
 

@@ -22,7 +22,8 @@ class EndlessLoop(BaseException):
 
 def place(file: str, line: int) -> str:
     """Quote a line of code."""
-    return f"{file}, line {line}: {linecache.getline(file, line).strip()}"
+    title = "its cell" if "ipykernel" in file or "ipython-input" in file else file
+    return f"{title}, line {line}: {linecache.getline(file, line).strip()}"
 
 
 class Watcher:

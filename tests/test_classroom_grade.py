@@ -1,0 +1,115 @@
+"""`knn grade`, with and without Gradescope."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from knn_scratch.classroom.gradebook import as_text
+from knn_scratch.cli import main
+
+RIGHT = "def majority_label(labels):\n    return max(labels, key=list(labels).count)\n"
+WRONG = "def majority_label(labels):\n    return max(labels)\n"
+
+
+def grade(*arguments):
+    return CliRunner().invoke(main, ["grade", *map(str, arguments)])
+
+
+def fill(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_a_class(tmp_path):
+    submissions = {
+        "Zoë/project/vote.py": RIGHT,
+        "Zoë/.ipynb_checkpoints/old.py": WRONG,
+        "=1+1.py": WRONG,
+        "=1+1.pdf": "",
+        "copier.py": "from model import majority_label",
+        "model.py": RIGHT,
+        "packed.zip": "",
+        "torn.ipynb": "{",
+        "__MACOSX/x.py": WRONG,
+    }
+    out = tmp_path / "class" / "grades"
+    result = grade(fill(tmp_path / "class", submissions), "--out", out)
+    assert result.exit_code == 0
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["student"]: row for row in csv.DictReader(file)}
+    scores = {student: int(row["score"]) for student, row in rows.items()}
+    assert scores == {"'=1+1": 0, "copier": 0, "model": 10, "packed": 0, "torn": 0, "Zoë": 10}
+    assert list(rows["model"]) == ["student", "score", "possible", "majority_label", "notes"]
+    assert "unpack" in rows["packed"]["notes"]
+    assert "torn: torn.ipynb is not a readable notebook" in result.stdout
+    assert ["largest", "label", "1", "majority_label"] in map(str.split, result.stdout.splitlines())
+    assert "[largest label]" in (out / "feedback" / "=1+1.txt").read_text("utf-8")
+    assert json.loads((out / "grades.json").read_text())["students"]["Zoë"]["passed"]
+    assert "already exists" in grade(tmp_path / "class", "--out", out).stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["=A1", "+1", "-1", "@a", "\t=1", " =1", "007", "1e5", "3-4", "May 5", "TRUE"]
+)
+def test_what_a_spreadsheet_would_convert_is_marked_as_text(name):
+    assert as_text(name).startswith("'")
+
+
+@pytest.mark.parametrize("name", ["May", "Élodie", "李", "o'neil, b", "20270042"])
+def test_other_names_are_left_for_a_gradebook_to_match(name):
+    assert as_text(name) == name
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.R": "my_knn <- function(k, a, b, c) 1"}, "--skip get_knn,my_knn"),
+        ({"a.py": "def opencv_knn(a, b, c, d): pass"}, "--skip opencv_knn"),
+        ({"ex03_vote.py": RIGHT}, "one student's folder"),
+        ({"essay.txt": ""}, "holds no exercise"),
+    ],
+)
+def test_it_refuses_rather_than_give_false_zeros(tmp_path, monkeypatch, files, cause):
+    monkeypatch.setitem(sys.modules, "cv2", None)
+    monkeypatch.setenv("R_HOME", str(tmp_path))
+    result = grade(fill(tmp_path / "class", files), "--out", tmp_path / "out")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["class"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Gradescope runs Linux")
+def test_the_autograder_runs_and_writes_the_documented_format(tmp_path):
+    result = grade("--gradescope-zip", tmp_path / "a.zip", "--only", "majority_label,knn")
+    assert "20" in result.stdout
+    source = tmp_path / "source"
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        archive.extractall(source)
+        assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+        assert "setup.sh" in archive.namelist()
+        assert not [name for name in archive.namelist() if "solutions" in name]
+    assert "numpy" in (source / "requirements.txt").read_text()
+    # Stand in for setup.sh, which needs root and the network.
+    fill(source, {"venv/bin/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"'})
+    (source / "venv/bin/python").chmod(0o755)
+    code = "import numpy as np\ndef majority_label(labels): return np.bincount(labels).argmax()"
+    fill(tmp_path, {"submission/vote.py": code, "results/results.json": "stale"})
+    environment = os.environ | {"AUTOGRADER": str(tmp_path)}
+    subprocess.run(["bash", source / "run_autograder"], env=environment, check=True)
+
+    results = json.loads((tmp_path / "results" / "results.json").read_text())
+    tests = results["tests"]
+    assert results["score"] == sum(test["score"] for test in tests) == 9
+    assert sum(test["max_score"] for test in tests) == 20
+    for test in tests:
+        assert set(test) == {"name", "score", "max_score", "status", "output", "visibility"}
+        assert test["status"] == ("passed" if test["score"] == test["max_score"] else "failed")
+    assert "labels assumed numbers" in tests[3]["output"]
