@@ -90,7 +90,7 @@ class FullScreen(Screen):
         return np.concatenate([pilot[lowest_columns(probes[part] @ lifted.T, k)] for part in parts])
 
     def _sweep(self, shortlist: Shortlist, probes: np.ndarray) -> Iterator[Pairs]:
-        for rows in chunks(len(self.points), TILE_CELLS // sum(probes.shape)):
+        for rows in chunks(len(self.points), 2 * TILE_CELLS // sum(probes.shape)):
             tile = bounds.lift(self.points[rows], self.frame) @ probes.T
             place, asker, bound = hits(tile, self._limit(shortlist))
             yield Pairs(asker, place + rows.start, bound)
