@@ -51,13 +51,15 @@ def diagnose(exercise: Exercise, trials: dict[Check, list[Trial]]) -> Iterator[D
         unexplained = [t for t in failed if not known or _fits(exercise, known, t) is False]
         if not failed:
             yield None
-        elif not unexplained:
+        elif not unexplained or (known and check.has_ties):
             yield _by_theories(general, failed)
         elif tried is not ordinary and (more := _theories(exercise, tried, known, 1, ordinary)):
             yield _by_theories(more, unexplained)
         else:
-            suspects = check.suspects if _controls_cure(exercise, known, unexplained) else ()
-            yield _by_symptoms(exercise, unexplained[0], suspects)
+            # Beside a fault that is not understood, a control could succeed by luck.
+            understood = known or not any(trial.objection for trial in ordinary)
+            cured = understood and _controls_cure(exercise, known, unexplained)
+            yield _by_symptoms(exercise, unexplained[0], check.suspects if cured else ())
 
 
 def _theories(

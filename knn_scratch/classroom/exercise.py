@@ -55,6 +55,7 @@ class Check:
     control: Callable[[Case], Case] | None = None
     suspects: Sequence[Mistake] = ()
     points: int = 1
+    has_ties: bool = False  # then no model can say what a faulty function should have answered
 
     @cached_property
     def cases(self) -> list[Case]:

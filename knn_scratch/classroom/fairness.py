@@ -19,6 +19,7 @@ _OBJECTIONS = {
     "wrong neighbor": "These neighbors are not the nearest.",
     "wrong vote": "The neighbors are right, but the label is not their most frequent one.",
 }
+ANY = object()  # stands for a part of an answer that does not matter
 
 
 class AnyOrder(list[Any]):
@@ -89,4 +90,4 @@ def same(answer: Any, expected: Any) -> bool:
     if isinstance(answer, int | float) and isinstance(expected, int | float):
         both_nan = math.isnan(answer) and math.isnan(expected)
         return both_nan or math.isclose(answer, expected, rel_tol=1e-5, abs_tol=1e-6)
-    return bool(answer == expected)
+    return expected is ANY or bool(answer == expected)

@@ -84,12 +84,14 @@ EQUAL_DISTANCES = Check(
             "so sort the row numbers, and keep exactly as many as are asked for.",
         )
     ],
+    has_ties=True,
 )
 TIED_VOTES = Check(
     "tied votes",
     inputs.tied_votes,
     _without_tied_vote,
     [Mistake("tied vote", "It works once one label leads. On a tie, return any one of the tied.")],
+    has_ties=True,
 )
 EVERY_ROW = Check(
     "every row a neighbor",

@@ -114,6 +114,12 @@ MY_KNN = replace(
                 lambda rows, labels: labels[rows[rows < len(labels) - 1] + 1],
             ],
         ),
+        Mistake(
+            "0-based rows",
+            "The label 0 never gets a vote. R counts from 1, so do not use a label as an index.",
+            "vote",
+            [lambda labels, _: model.leaders(labels[labels > 0])],
+        ),
     ),
     tidy=_as_label,
 )

@@ -60,9 +60,11 @@ def as_type(case: Case, dtype: type) -> Case:
 @cache
 def ordinary() -> list[Case]:
     """Return floats, integers, negative numbers, and points that are training rows too."""
-    plain = draw([*LADDER, *LADDER, MANY_ROWS], clear)
+    plain = draw(LADDER * 2, clear) + draw([MANY_ROWS], clear, 150)
     signed = [case.but(data=case.data - 9, x=case.x - 9) for case in draw(LADDER[4:], clear, 20, 1)]
-    matches = draw(LADDER[:4], lambda case: clear(case) and case.x in case.data, seed=2)
+    matches = draw(
+        LADDER[:4] + LADDER[6:8], lambda case: clear(case) and case.x in case.data, seed=2
+    )
     return plain + [as_type(case, np.int64) for case in signed] + matches
 
 

@@ -13,7 +13,12 @@ from knn_scratch.classroom.fairness import ARITHMETIC, same
 
 _MISTAKES = (
     *MEASURING,
-    Mistake("no square root", "These are squared distances. Take the root.", "scale", [np.square]),
+    Mistake(
+        "no square root",
+        "No root has been taken. Use np.sqrt; ** 1 / 2 only halves.",
+        "scale",
+        [np.square, lambda table: table**2 / 2],
+    ),
     Mistake(
         "mean for sum",
         "It averages the squared differences. Add them.",

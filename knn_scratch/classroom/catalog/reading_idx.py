@@ -94,6 +94,11 @@ READING_IDX = Exercise(
             [lambda values: values.ravel().reshape(values.shape, order="F")],
         ),
         Mistake(
+            "always unpacks",
+            "This content is not gzipped. Unpack it only if it starts with the bytes 1f 8b.",
+            symptom="^BadGzipFile",
+        ),
+        Mistake(
             "byte order",
             "It reads a size as a multiple of 16,777,216. IDX puts the highest byte first: "
             'say "big" or ">".',

@@ -21,6 +21,11 @@ def _fixed(count: int) -> Step:
     return lambda d, _: ranked(d)[:count]
 
 
+def _deleting(d: np.ndarray, n: int) -> list[int]:
+    nearest = ranked(d)[:n]
+    return [row - np.sum(nearest[:place] < row) for place, row in enumerate(nearest)]
+
+
 def _metric(what: str, *variants: Step) -> Mistake:
     advice = f"It {what}. Square each difference, add the squares, and take the square root."
     return Mistake("wrong metric", advice, "metric", variants)
@@ -42,6 +47,7 @@ MEASURING = (
     ),
     _metric("takes only the largest difference (the Chebyshev distance)", distances.chebyshev),
     _metric("compares directions (the cosine distance)", _cosine),
+    _metric("multiplies the points (the dot product)", np.matmul, lambda data, x: -data @ x),
     _metric("counts the features that differ", distances.hamming),
     _metric("cubes the differences", partial(distances.minkowski, p=3)),
     _metric(
@@ -56,6 +62,12 @@ MEASURING = (
         lambda data, x: np.sqrt(abs((data**2 - x**2).sum(1))),
         lambda data, x: np.sqrt(abs(data**2 - x**2).sum(1)),
         lambda data, x: abs(np.linalg.norm(data, axis=1) - np.linalg.norm(x)),
+    ),
+    Mistake(
+        "wrong axis",
+        "It adds over the samples, which gives one number for each feature. Add the other way.",
+        "metric",
+        [_of_gaps(lambda gaps: np.linalg.norm(gaps, axis=0))],
     ),
     Mistake(
         "only some features",
@@ -96,7 +108,11 @@ SELECTING = (
         "nearest skipped",
         "It leaves out the very nearest. The point is new, so that neighbor counts like any other.",
         "select",
-        [lambda d, n: ranked(d)[1 : n + 1], lambda d, n: ranked(d)[1:n]],
+        [
+            lambda d, n: ranked(d)[1 : n + 1],
+            lambda d, n: ranked(d)[1:n],
+            lambda d, n: ranked(d)[np.sum(d == 0) :][:n],
+        ],
     ),
     Mistake(
         "too few neighbors",
@@ -119,6 +135,24 @@ SELECTING = (
         "It uses the same number of neighbors whatever it is asked for. Use the argument.",
         "select",
         [_fixed(count) for count in range(1, 12)],
+    ),
+    Mistake(
+        "n overwritten",
+        "It keeps all rows but one. Does a loop reuse the name of the number of neighbors?",
+        "select",
+        [lambda d, _: ranked(d)[:-1]],
+    ),
+    Mistake(
+        "only the last neighbor",
+        "It picks the single row at that place in the order. Take all the rows up to that place.",
+        "select",
+        [lambda d, n: ranked(d)[n - 1 : n]],
+    ),
+    Mistake(
+        "rows shifted",
+        "Deleting a distance renumbers the rows after it. Set it to infinity instead.",
+        "select",
+        [_deleting],
     ),
     Mistake(
         "row repeated on ties",
@@ -156,5 +190,12 @@ def _reported(name: str, what: str, *variants: Step) -> Mistake:
 REPORTING = (
     _reported("labels as rows", "labels", lambda rows, _, case: case.labels[rows]),
     _reported("distances as rows", "distances", lambda _, d, __: d, lambda _, d, __: d**2),
+    _reported(
+        "pairs as rows",
+        "rows paired with their distances",
+        lambda rows, d, _: np.c_[d, rows],
+        lambda rows, d, _: np.c_[rows, d],
+        lambda rows, d, _: np.c_[d**2, rows],
+    ),
     _reported("points as rows", "features", lambda rows, _, case: case.data[rows]),
 )

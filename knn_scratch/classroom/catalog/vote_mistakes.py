@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_scratch.classroom.catalog.model import Step, leaders
 from knn_scratch.classroom.exercise import Mistake
+from knn_scratch.classroom.fairness import ANY
 
 
 def _instead(name: str, what: str, *variants: Step) -> Mistake:
@@ -50,6 +51,11 @@ VOTING = (
         lambda labels, _: max(Counter(labels).values()),
     ),
     _instead(
+        "absolute majority",
+        "the winner only if that has over half the votes",
+        lambda y, d: leaders(y) if max(Counter(y).values()) > len(y) / 2 else y[d == d.min()],
+    ),
+    _instead(
         "position for label",
         "the winner's position among the different labels, not the label itself",
         partial(_position, first=0),
@@ -90,6 +96,12 @@ PACKING = (
             lambda label, rows: ([[label]], rows),
             lambda label, rows: (label, [rows]),
         ],
+    ),
+    Mistake(
+        "count with label",
+        "The label comes with its number of votes. From most_common(1), take [0][0].",
+        "pack",
+        [lambda label, rows: ((label, ANY), rows), lambda label, rows: ([(label, ANY)], rows)],
     ),
     Mistake(
         "label as text",

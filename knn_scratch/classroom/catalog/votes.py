@@ -61,6 +61,11 @@ def _weights_by_hand(case: Case) -> str:
     return ", ".join(f"label {label!r} has weight {total:.3g}" for label, total in totals.items())
 
 
+def _by_last_weight(labels: np.ndarray, distances: np.ndarray) -> list[Any]:
+    last = dict(zip(labels, distances, strict=True))
+    return [label for label in last if last[label] == min(last.values())]
+
+
 def _weighted_by(name: str, advice: str, *weights: Step) -> Mistake:
     variants = [lambda y, d, weigh=weigh: weighted_leaders(y, d, weigh) for weigh in weights]
     return Mistake(name, f"{advice} Each neighbor adds 1 / distance.", "vote", variants)
@@ -112,6 +117,12 @@ WEIGHTED_VOTE = Exercise(
     ],
     [
         *VOTING,
+        Mistake(
+            "weights not added",
+            "A neighbor's weight replaces its label's total. Add it to the total.",
+            "vote",
+            [_by_last_weight],
+        ),
         _weighted_by("weights ignored", "Every neighbor counts the same.", np.ones_like),
         _weighted_by("distance as weight", "Farther neighbors count for more.", model.unchanged),
         _weighted_by(

@@ -45,15 +45,27 @@ local({
     is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
   }
 
+  # Finds calls in a statement, also inside `if`, `for`, braces and the like.
+  calls_to <- function(code, names) {
+    wrappers <- c("if", "for", "{", "(", "!", "suppressMessages", "suppressPackageStartupMessages")
+    if (is_call_to(code, names)) {
+      list(code)
+    } else if (is_call_to(code, wrappers)) {
+      do.call(c, lapply(as.list(code)[-1], calls_to, names))
+    }
+  }
+
   # A variable is computed only if a function reads it, so no experiment runs.
   postpone <- function(name, statements, env) {
     force(statements)
-    delayedAssign(name, assign.env = env, value = {
+    # To call table(), R first looks at a variable `table`, whose file may be missing.
+    instead <- function(e) if (exists(name, globalenv())) get(name, globalenv()) else stop(e)
+    delayedAssign(name, assign.env = env, value = tryCatch(error = instead, {
       uses <<- c(uses, paste("global", name))
       scratch <- new.env(parent = env)
       for (statement in statements) eval(statement, scratch)
       scratch[[name]]
-    })
+    }))
   }
 
   # Counting sums shows whether the columns are measured one at a time.
@@ -70,15 +82,16 @@ local({
       file <- srcfilecopy(cell$title, cell$lines)
       parsed <- tryCatch(parse(text = cell$lines, srcfile = file), error = note)
       for (code in if (is.expression(parsed)) parsed) {
-        if (is_call_to(code, c("<-", "=", "<<-"))) {
-          name <- c(all.vars(code[[2]]), as.character(code[[2]]))[1]
-          if (is_call_to(code[[3]], "function") && !is.call(code[[2]])) {
-            env[[name]] <- eval(code[[3]], env)
+        for (each in calls_to(code, c("<-", "=", "<<-"))) {
+          name <- c(all.vars(each[[2]]), as.character(each[[2]]))[1]
+          if (is_call_to(each[[3]], "function") && !is.call(each[[2]])) {
+            env[[name]] <- eval(each[[3]], env)
           } else {
-            variables[[name]] <- c(variables[[name]], code)
+            variables[[name]] <- unique(c(variables[[name]], code))
           }
-        } else if (any(c("library", "require") %in% all.names(code)[1:2])) {
-          tryCatch(eval(code, env), error = note)
+        }
+        for (each in calls_to(code, c("library", "require"))) {
+          tryCatch(eval(each, env), error = note)
         }
       }
     }

@@ -10,8 +10,10 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from decimal import Decimal
 from functools import cache, partial
 from itertools import islice
+from numbers import Real
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -76,7 +78,7 @@ def _load(target: Target) -> Any:
 
 def _call(function: Callable[..., Any], originals: tuple[Any, ...]) -> Reply:
     arguments = [copy.copy(each) for each in originals]
-    lines = 300_000 + 1000 * sum(len(a) if isinstance(a, bytes) else np.size(a) for a in originals)
+    lines = 100_000 + 1000 * sum(len(a) if isinstance(a, bytes) else np.size(a) for a in originals)
     watcher.forget_counts()
     with warnings.catch_warnings(record=True, action="default") as caught:
         try:
@@ -114,11 +116,11 @@ def _plain(value: Any, room: list[int]) -> Any:
         return f"<array of shape {value.shape}>"
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if isinstance(value, np.floating):  # tolist() leaves a long double as it is
+    if isinstance(value, Real | Decimal) and not isinstance(value, int):
         return float(value)
     if isinstance(value, str):
         return value[:200]
-    if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63):
+    if value is None or (isinstance(value, int) and abs(value) < 2**63):
         return value
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
         items = [_plain(item, room) for item in islice(value, MOST_VALUES) if room[0] > 0]

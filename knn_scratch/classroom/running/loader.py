@@ -6,28 +6,25 @@ So the experiments around a function, with their plots and missing data files, n
 import __future__
 
 import ast
-import dis
 import importlib
 import linecache
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from knn_scratch.classroom import sources
+from knn_scratch.classroom.running.statements import (
+    Statement,
+    names_in,
+    needed_for,
+    one_import_each,
+)
 
 PACKAGE = "submission"  # starts the `__name__` of each of the student's files
-
-
-def names_in(code: CodeType, *operations: str) -> Iterator[str]:
-    """Yield the names that these bytecode operations use, in `code` and in its functions."""
-    yield from (each.argval for each in dis.get_instructions(code) if each.opname in operations)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant, *operations)
 
 
 def import_ahead(code: CodeType) -> None:
@@ -35,15 +32,6 @@ def import_ahead(code: CodeType) -> None:
     for name in names_in(code, "IMPORT_NAME"):
         with suppress(Exception):
             importlib.import_module(name)
-
-
-class Statement(NamedTuple):
-    """A top-level statement, with the global names that it gives a value and that it needs."""
-
-    node: ast.stmt
-    code: CodeType
-    sets: set[str]
-    reads: set[str]
 
 
 class LazyModule:
@@ -59,7 +47,7 @@ class LazyModule:
             if cell.language == "python":
                 self._add(cell)
         self.module = ModuleType(f"{PACKAGE}.{name}")
-        public = {name for each in self.waiting if _is_definition(each) for name in each.sets}
+        public = {each.defines for each in self.waiting} - {""}  # for `from ... import *`
         vars(self.module).update(
             __getattr__=self.get, __all__=sorted(public), __file__=f"{name}.py", __lazy__=self
         )
@@ -68,41 +56,21 @@ class LazyModule:
     def _add(self, cell: sources.Cell) -> None:
         linecache.cache[cell.title] = (0, None, cell.text.split("\n"), cell.title)
         nodes, broken = sources.parse(cell)
-        for node in nodes:
+        for node in one_import_each(nodes):
             try:
                 tree = ast.Module([node], [])
                 code = compile(tree, cell.title, "exec", __future__.annotations.compiler_flag)
             except SyntaxError as error:  # such as a misplaced `return`
                 broken.append((ast.unparse(node), error))
                 continue
-            reads = set(names_in(code, "LOAD_NAME", "LOAD_GLOBAL"))
-            self.waiting.append(Statement(node, code, self._sets(node, code), reads))
+            self.waiting.append(Statement.of(node, code, self.waiting))
         for text, problem in broken:
             self.errors |= dict.fromkeys(sources.functions_named_in(text), problem)
-
-    def _sets(self, node: ast.stmt, code: CodeType) -> set[str]:
-        own_code = dis.get_instructions(code)
-        names = {each.argval for each in own_code if each.opname == "STORE_NAME"}
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            return names
-        imported = {name for each in self.waiting if _is_import(each) for name in each.sets}
-        for part in ast.walk(node):
-            match part:
-                case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                    names |= _roots(part)  # table[i] = ...
-                case ast.Expr(ast.Call(ast.Attribute() as method)):
-                    names |= _roots(method) - imported  # table.append(...), but not plt.show()
-                case ast.Expr(ast.Call(ast.Name(called))):  # a function that says `global`
-                    for each in (each for each in self.waiting if called in each.sets):
-                        names.update(names_in(each.code, "STORE_GLOBAL"))
-                case ast.alias("*"):
-                    names.add("*")
-        return names
 
     def get(self, name: str) -> Any:
         """Run whatever `name` depends on, in the file's order, and return its value."""
         if not name.startswith("__"):
-            needed = self._needed_for(name)
+            needed = needed_for(name, self.waiting, set(self.errors))
             self.waiting = [each for each in self.waiting if each not in needed]
             for statement in needed:
                 import_ahead(statement.code)
@@ -113,34 +81,6 @@ class LazyModule:
         if name in vars(self.module):
             return vars(self.module)[name]
         raise self.errors.get(name) or AttributeError(f"{name} is not defined at the top level")
-
-    def _needed_for(self, name: str) -> list[Statement]:
-        candidates = self.waiting
-        if name in self.errors or any(_is_definition(s) and name in s.sets for s in candidates):
-            # Leave out experiments that call the function, and `knn = SomeLibraryClass()`.
-            candidates = [
-                s for s in candidates if _is_definition(s) or name not in s.sets | s.reads
-            ]
-        wanted, size = {name, "*"}, 0
-        while len(wanted) > size:
-            size = len(wanted)
-            needed = [each for each in candidates if each.sets & wanted]
-            wanted.update(*(each.reads for each in needed))
-        return needed
-
-
-def _is_definition(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
-
-
-def _is_import(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.Import | ast.ImportFrom)
-
-
-def _roots(node: ast.AST) -> set[str]:
-    while isinstance(node, ast.Subscript | ast.Attribute):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()
 
 
 class Siblings:

@@ -105,12 +105,12 @@ class Watcher:
                 found += [vars(each).get(name) for name in names]
 
     def library_name(self, thing: Any) -> Iterator[str]:
-        """Yield the full name of a function, a class or an object's class, unless the student's."""
+        """Yield the full name of a library's function, or of the classes behind an object."""
         thing = getattr(thing, "func", thing)  # from functools.partial
         kind = thing if hasattr(thing, "__name__") else type(thing)
-        module = getattr(kind, "__module__", "")
-        if not self.is_students(module):
-            yield f"{module}.{kind.__name__}"
+        for each in getattr(kind, "__mro__", [kind]):
+            if not self.is_students(module := getattr(each, "__module__", "")):
+                yield f"{module}.{each.__name__}"
 
     def place_of(self, error: BaseException) -> str:
         """Quote the last of the student's lines that `error` passed through."""
