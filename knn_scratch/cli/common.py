@@ -52,6 +52,12 @@ def prints_to_stderr() -> AbstractContextManager[Any]:
     return redirect_stdout(sys.stderr)
 
 
+def print_lines(lines: dict[str, str]) -> None:
+    """Print each text after its heading."""
+    for heading, text in lines.items():
+        click.echo(f"{heading:<10}{text}")
+
+
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], align: Sequence[str]
 ) -> None:

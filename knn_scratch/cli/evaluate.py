@@ -69,8 +69,7 @@ def evaluate(
     if as_json:
         common.print_json(facts)
         return
-    for heading, text in lines.items():
-        click.echo(f"{heading:<10}{text}")
+    common.print_lines(lines)
     if confusions:
         click.echo("\nMost confused")
         common.print_table(["true label", "taken for", "times"], confusions[:5], ["right"] * 3)

@@ -56,6 +56,11 @@ def options(command: Command) -> Command:
     return command
 
 
+def was_given(option: str) -> bool:
+    """Return whether the user typed this option."""
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
+
+
 @dataclass
 class Settings:
     """The options as given. `build` replaces a k of "auto" and sets `validated`."""
@@ -70,10 +75,9 @@ class Settings:
     validated: float | None = None
 
     def __post_init__(self) -> None:
-        source = click.get_current_context().get_parameter_source
         for option, others in CONFLICTS.items():
             for other in others if getattr(self, option) else ():
-                if source(other) is ParameterSource.COMMANDLINE:
+                if was_given(other):
                     dashes = "-" if len(other) == 1 else "--"
                     raise click.UsageError(f"{dashes}{other} does not go with --{option}.")
         if self.p is not None and self.metric not in (None, "minkowski"):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import charset_normalizer
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from knn_scratch.datasets.numerals import is_number
 from knn_scratch.datasets.options import Options
@@ -37,9 +37,11 @@ def from_text(path: Path, options: Options) -> Cells:
     """Read values separated by tabs, semicolons, commas, bars or spaces."""
     _check_limit(path, path.stat().st_size, LARGEST_FILE, "bytes")
     encodings = [options.encoding] if options.encoding else ENCODINGS
-    decoded = charset_normalizer.from_bytes(
-        path.read_bytes(), threshold=99, cp_isolation=encodings, preemptive_behaviour=False
-    ).best()
+    readings = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=encodings, threshold=99, preemptive_behaviour=False
+    )
+    # Text that is valid UTF-8 is never anything else, however odd its letters seem.
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in str(decoded):
         raise InputError(
             f"{path} is not text in {' or '.join(encodings)}; "
@@ -48,7 +50,7 @@ def from_text(path: Path, options: Options) -> Cells:
     text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
     head = [line.group().strip(" ") for line in islice(re.finditer(r".*\w.*", text), HEAD)]
     if not head:
-        raise InputError(f"{path} is empty; give a table with one example in each row.")
+        raise no_table(path)
     delimiter, width = _delimiter_and_width(head)
     _check_size(path, text.count("\n"), width)
     try:
@@ -95,15 +97,18 @@ def from_workbook(path: Path, options: Options) -> Cells:
             unpacked = sum(member.file_size for member in archive.infolist())
         _check_limit(path, unpacked, LARGEST_FILE, "bytes once unpacked")
         with CalamineWorkbook.from_path(str(path)) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
     except (zipfile.BadZipFile, CalamineError) as error:
         raise InputError(
-            f"{path} is damaged, locked by a password or not a workbook ({error}); "
-            "save it again as .xlsx or CSV."
+            f"{path} cannot be read as a workbook ({error}); "
+            "copy the table to a new .xlsx or CSV file, without a password."
         ) from error
-    filled = [name for name, sheet in sheets.items() if sheet.height]
+    filled = [name for name, sheet in sheets.items() if _has_numbers(sheet)]
     if not filled:
-        raise InputError(f"{path} is empty; give a table with one example in each row.")
+        raise no_table(path)
     name = filled[0] if len(filled) == 1 and options.sheet is None else options.sheet
     if name not in filled:
         raise InputError(
@@ -114,6 +119,15 @@ def from_workbook(path: Path, options: Options) -> Cells:
     mark = options.decimal or "."
     rows = sheets[name].to_python(skip_empty_area=False)
     return Cells(pd.DataFrame([[_text(cell, mark) for cell in row] for row in rows], dtype=object))
+
+
+def no_table(path: Path) -> InputError:
+    """Return the error for a file without data."""
+    return InputError(f"{path} has no rows of numbers; give it one example in each row.")
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    return any(is_number(str(cell).strip()) for row in sheet.to_python(nrows=HEAD) for cell in row)
 
 
 def _text(cell: Any, mark: str) -> str:

@@ -35,6 +35,12 @@ class Column:
         """The column's name, or else its number."""
         return self.name or str(self)
 
+    @property
+    def argument(self) -> str:
+        """The column as it is typed after an option, in any shell."""
+        name = self.name or str(self.number)
+        return name if name.replace("_", "").isalnum() else f'"{name}"'
+
     def at(self, rows: np.ndarray | slice) -> list[str]:
         """Return the text in those rows."""
         return [self.texts[code] for code in self.codes[rows].tolist()]
@@ -54,7 +60,7 @@ class Column:
         """Whether the column is meant to hold words, rather than numbers and a few slips."""
         sample = self.at(slice(None, None, len(self.codes) // HEAD + 1))
         present = [text for text in sample if text.lower() not in MISSING]
-        return 2 * sum(map(numerals.is_number, present)) < len(present)
+        return sum(map(numerals.is_number, present)) < 0.7 * len(present)
 
     @cached_property
     def readings(self) -> dict[str, np.ndarray]:

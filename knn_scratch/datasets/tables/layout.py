@@ -42,7 +42,7 @@ def read_table(path: Path, options: Options, known_names: Collection[str] = ()) 
     columns = [Column.of(place + 1, grid[place].to_numpy()) for place in grid]
     columns = [column for column in columns if any(column.texts)]
     if not columns:
-        raise InputError(f"{path} is empty; give a table with one example in each row.")
+        raise cells.no_table(path)
     rows = np.flatnonzero(np.any([column.filled() for column in columns], axis=0))
 
     head = np.array([column.at(rows[: cells.HEAD]) for column in columns], object).T
@@ -51,8 +51,13 @@ def read_table(path: Path, options: Options, known_names: Collection[str] = ()) 
         notes += (f"Skipped the title in {path.name}, above row {rows[top] + 1}.",)
     names = head[top] if has_header else [""] * len(columns)
     body = rows[top + has_header :]
-    if not len(body):
-        raise InputError(f"{path} has no rows of numbers; give it one example in each row.")
+    if has_header and top + 2 < len(head) and _is_second_header(head[top + 1], head[top + 2]):
+        raise InputError(
+            f"In {path}, rows {rows[top] + 1} and {body[0] + 1} both look like headers; "
+            "keep only the one that names the columns."
+        )
+    if not len(body) or not any(map(is_number, head.flat)):
+        raise cells.no_table(path)
     columns = [
         column.only(body, unicodedata.normalize("NFC", " ".join(name.split())))
         for column, name in zip(columns, names, strict=True)
@@ -92,6 +97,10 @@ def _is_data(row: np.ndarray) -> bool:
     """Return whether a row that has few numbers is still data, with gaps that must be reported."""
     texts = [text for text in row if text]
     return is_number(texts[0]) or all(text.lower() in MISSING for text in texts[:2])
+
+
+def _is_second_header(row: np.ndarray, below: np.ndarray) -> bool:
+    return not any(map(is_number, row)) and not _is_data(row) and sum(map(is_number, below)) > 1
 
 
 def _check_names(table: Table) -> None:

@@ -1,7 +1,6 @@
 """Decide which column is the label, which are features, and which only identify a row."""
 
 import re
-import shlex
 import unicodedata
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ def assign(table: Table, options: Options) -> Roles:
         raise InputError(f"{table.path} has no features beside its label; add columns of numbers.")
     for column in features:
         if column not in kept and len(features) > 1 and _may_be_id(table, column):
-            name = shlex.quote(column.name or str(column.number))
+            name = column.argument
             raise InputError(
                 f"{table.path}: {column} ({listing(column.at(slice(3)))}, ...) may be an "
                 f"identifier, which would spoil distances. Say --ignore {name} or --keep {name}."

@@ -34,7 +34,20 @@ def labels(table: Table, column: Column) -> np.ndarray:
             row = int((column.codes == code).argmax())
             raise table.fault(column, row, f"the label {problem}; mend it or delete the row.")
     texts = [unicodedata.normalize("NFC", " ".join(text.split())) for text in column.texts]
+    _check_spellings(table, column, texts)
     return np.asarray(np.array(texts)[column.codes])
+
+
+def _check_spellings(table: Table, column: Column, texts: list[str]) -> None:
+    """Refuse a stray "Setosa" or "setosa." among many "setosa", which would be a class apart."""
+    counts = np.bincount(column.codes)
+    usual: dict[str, int] = {}
+    for code in np.argsort(-counts, kind="stable").tolist():
+        plain = unicodedata.normalize("NFKC", texts[code]).casefold().rstrip(".")
+        common = usual.setdefault(plain, code)
+        if len(plain) > 1 and texts[code] != texts[common] and 4 * counts[code] < counts[common]:
+            problem = f"the label {texts[code]!r} is elsewhere {texts[common]!r}; use one spelling."
+            raise table.fault(column, (column.codes == code).argmax(), problem)
 
 
 def _decimal_mark(table: Table, column: Column, shown: set[str]) -> str:
@@ -48,7 +61,7 @@ def _decimal_mark(table: Table, column: Column, shown: set[str]) -> str:
         return "."
     row = int(differs[column.codes].argmax())
     (text,) = column.at(slice(row, row + 1))
-    # Only where commas do not separate the cells are points likely to separate thousands.
+    # Points are likely to separate thousands only where semicolons separate the cells.
     if "." in text and table.delimiter != ";":
         if "," not in shown:
             return "."
@@ -70,6 +83,13 @@ def _not_a_number(table: Table, column: Column, mark: str) -> InputError:
         problem = f"the value is missing ({text!r})" if text else "the cell is empty"
     elif is_number(text):
         problem = f"{text!r} is not a number with the decimal mark {mark!r}"
+    elif column.is_text:
+        return table.fault(
+            column,
+            row,
+            f"{text[:40]!r} is text, like the rest of the column, and distances need numbers. "
+            f"Code the column as numbers, or say --ignore {column.argument}.",
+        )
     else:
         problem = f"{text[:40]!r} is not a number"
     more = f", and {others:,} more in this column cannot be read either" if others else ""
@@ -78,5 +98,5 @@ def _not_a_number(table: Table, column: Column, mark: str) -> InputError:
         column,
         row,
         f"{problem}{more}. Put a number there, delete the row, "
-        f"or leave the column out with --ignore.{header}",
+        f"or say --ignore {column.argument}.{header}",
     )

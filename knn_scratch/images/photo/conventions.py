@@ -11,12 +11,13 @@ import numpy as np
 from PIL import Image
 
 from knn_scratch.images.photo.ink import spread
-from knn_scratch.images.photo.writing import STROKE_LEVEL, Mark, find_writing, marks
+from knn_scratch.images.photo.marks import STROKE_LEVEL, Mark, marks
+from knn_scratch.images.photo.writing import find_writing
 
 SAMPLE = 200  # training images that are measured
 DETAIL = 100  # the size at which a character is thickened
-THINNEST = 0.9  # of the usual stroke
-CRISPNESS = 1.2
+THINNEST = 1.1  # of the usual stroke; bold digits are mistaken less often than thin ones
+CRISPNESS = 1.1
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Conventions:
         return bool(abs(whole.size / self.size - 1) < 0.15 and abs(center - self.center).max() < 1)
 
 
-MNIST = Conventions((28, 28), size=19.7, stroke=2.3, center=(14.5, 14.5))
+MNIST = Conventions((28, 28), size=20, stroke=2.5, center=(14.5, 14.5))
 
 
 def _range(images: np.ndarray) -> tuple[float, float]:

@@ -1,18 +1,22 @@
 """Tell ink from paper, whatever their colors and however the light falls."""
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
+
+from knn_scratch.images.photo.lighting import evenly_lit, local_median
 
 WIDEST_STROKE = 0.4  # as a share of the picture; anything broader is a shadow or the desk
 
 
 def ink_of(picture: Image.Image) -> np.ndarray:
     """Return how much each pixel (height, width) stands out from the paper there, up to 1."""
-    gray, is_dark = _clearest_channel(picture)
+    is_clean = _has_clean_paper(np.asarray(picture.convert("L")))
+    gray = _dark_on_light(picture, is_clean)
+    gray = gray if is_clean else evenly_lit(gray)
     if max(gray.size) > 100:
         gray = gray.filter(ImageFilter.GaussianBlur(0.7))  # against the camera's noise
-    light = np.asarray(gray) if is_dark else 255 - np.asarray(gray)
-    paper = _paper(light).astype(np.float32)
+    light = np.asarray(gray)
+    paper = np.float32(_edge_shade(light) if is_clean else _paper(light))
     # Ink absorbs a share of whatever light falls on it, so a ratio cancels the shading.
     ink = (paper - light) / np.maximum(paper, 64)
     return np.asarray(ink - np.quantile(ink[::2, ::2], 0.3))
@@ -32,35 +36,48 @@ def spread(values: np.ndarray, reach: int) -> np.ndarray:
 def _paper(light: np.ndarray) -> np.ndarray:
     """Paint over dark strokes: let the light spread, then let what is still dark spread back."""
     reach = round(WIDEST_STROKE * max(light.shape) / 2)
-    usual = np.median(light[::2, ::2])
-    # On even paper, whatever touches the edge is ink. Elsewhere it may be the start of a shadow.
-    if np.mean(np.abs(light[::2, ::2] - usual) <= 4) > 0.45:
-        return np.full(light.shape, usual)
     return ~spread(~spread(np.pad(light, 2 * reach, "edge"), reach), reach)
 
 
-def _clearest_channel(picture: Image.Image) -> tuple[Image.Image, bool]:
-    """Return the gray or the color in which the writing shows best, and whether it is dark."""
-    small = picture.copy()
-    small.thumbnail((128, 128), Image.Resampling.BOX)
-    contrasts = [_contrast(channel) for channel in _channels(small)]
+def _has_clean_paper(gray: np.ndarray) -> bool:
+    """Return whether the paper is all one shade, as in a drawing or a scan, but not a photo."""
+    gaps = np.abs(gray[::2, ::2] - _edge_shade(gray))
+    exactly, nearly = np.mean(gaps <= 1), np.mean(gaps <= 24)
+    return bool(exactly > 0.25 and exactly > 0.8 * nearly)
+
+
+def _edge_shade(gray: np.ndarray) -> float:
+    corners = gray[[0, 0, -1, -1], [0, -1, 0, -1]].repeat(max(gray.shape) // 2)  # seldom inked
+    return float(np.median(np.concatenate([gray[0], gray[-1], gray[:, 0], gray[:, -1], corners])))
+
+
+def _dark_on_light(picture: Image.Image, is_clean: bool) -> Image.Image:
+    """Return the gray or the color in which the writing shows best, inverted if it is light."""
+    small = picture.reduce(-(-max(picture.size) // 140))
+    channels = _channels(small if is_clean else evenly_lit(small))
+    contrasts = [_contrast(channel, is_clean) for channel in channels]
     contrasts[0] *= 1.5  # gray has the least noise, and shows blue ruled lines less
     best = int(np.argmax(np.abs(contrasts)))
-    return _channels(picture)[best], contrasts[best] >= 0
+    gray = _channels(picture)[best]
+    return gray if contrasts[best] >= 0 else ImageOps.invert(gray)
 
 
 def _channels(picture: Image.Image) -> list[Image.Image]:
     return [picture] if picture.mode == "L" else [picture.convert("L"), *picture.split()]
 
 
-def _contrast(gray: Image.Image) -> float:
+def _contrast(gray: Image.Image, is_clean: bool) -> float:
     """Return how strongly the exceptional pixels stand out: positive if they are dark."""
     values = np.asarray(gray, np.float32)
-    coarse = np.pad(np.asarray(gray.resize((12, 12), Image.Resampling.NEAREST)), 4, "reflect")
-    windows = np.lib.stride_tricks.sliding_window_view(coarse, (9, 9)).reshape(12, 12, -1)
-    local = Image.fromarray(np.sort(windows)[..., 40])  # the median of each neighborhood
-    around = np.asarray(local.resize(gray.size, Image.Resampling.BILINEAR), np.float32)
-    # Paper is lighter than the desk beside it, but only chalk is lighter than most of the picture.
-    excesses = around - values, values - np.maximum(around, np.quantile(values, 0.6))
-    dark, light = (float(np.mean(np.square(each.clip(0) ** 2)) ** 0.25) for each in excesses)
-    return dark if dark >= light else -light
+    if is_clean:
+        dark = _edge_shade(values) - values
+        light = -dark
+    else:
+        coarse = np.asarray(gray.resize((12, 12), Image.Resampling.NEAREST))
+        local = Image.fromarray(local_median(coarse)).resize(gray.size, Image.Resampling.BILINEAR)
+        dark = np.asarray(local) - values
+        # Paper is lighter than a desk or a shadow. Only chalk is light in narrow strokes.
+        light = np.minimum(-dark, values - ~_paper(~np.asarray(gray)))
+        light = np.minimum(light, values - np.median(values))
+    darkness, lightness = (np.mean(np.square(x.clip(0) ** 2)) ** 0.25 for x in (dark, light))
+    return float(darkness if darkness >= lightness else -lightness)

@@ -14,7 +14,6 @@ ENOUGH_DETAIL = 750  # pixels a side; JPEG can skip the rest while decoding
 
 def open_picture(path: str | PathLike[str]) -> Image.Image:
     """Return the picture in mode "L" or "RGB"."""
-    too_large = InputError(f"{path} has over {MOST_PIXELS:,} pixels; save a smaller copy.")
     try:
         # Pillow warns of its own size limit, and of flaws in metadata that do not matter here.
         with warnings.catch_warnings(action="ignore"), Image.open(path) as file:
@@ -23,7 +22,7 @@ def open_picture(path: str | PathLike[str]) -> Image.Image:
             file.draft(None, (ENOUGH_DETAIL, ENOUGH_DETAIL))
             picture = ImageOps.exif_transpose(file)
     except Image.DecompressionBombError as error:
-        raise too_large from error
+        raise InputError(f"{path} has over {MOST_PIXELS:,} pixels; save a smaller copy.") from error
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(
             f"{path} cannot be read as a picture ({error}); save it again as PNG or JPEG."

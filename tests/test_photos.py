@@ -1,0 +1,191 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from photographs import photograph
+from PIL import Image, ImageDraw, ImageOps
+
+from knn_scratch import KNeighborsClassifier, datasets
+from knn_scratch.cli import main
+from knn_scratch.errors import InputError
+from knn_scratch.images import photo
+from knn_scratch.images.photo import opening
+
+
+@pytest.fixture(scope="module")
+def five(load):
+    return load("mnist").train_data[0].reshape(28, 28)
+
+
+def large(digit):
+    page = Image.new("L", (500, 400))
+    page.paste(Image.fromarray(digit).resize((250, 250), Image.Resampling.BICUBIC), (200, 30))
+    return page
+
+
+def on_transparency(digit, color):
+    page = Image.new("RGBA", (500, 400), color)
+    page.putalpha(large(digit))
+    return page
+
+
+def on_a_desk(digit):
+    page = ImageOps.expand(photograph(digit, 1), 60, (70, 50, 30))
+    return page.rotate(3, Image.Resampling.BILINEAR, fillcolor=(70, 50, 30))
+
+
+def ruled(digit):
+    page = photograph(digit, 2)
+    lines = Image.new("L", page.size)
+    for y in range(30, 600, 90):
+        ImageDraw.Draw(lines).line([(0, y), (800, y + 9)], 60, 3)
+    page.paste((40, 60, 160), mask=lines)
+    return page
+
+
+def in_shadow(digit):
+    y, x = np.indices((600, 800))
+    shade = np.where(x + y / 2 > 450, 0.55, 1)[..., None]
+    return Image.fromarray((np.asarray(photograph(digit, 3)) * shade).astype(np.uint8))
+
+
+def tiny(digit):
+    page = Image.new("L", (2000, 1500), 255)
+    page.paste(Image.fromarray(~digit).resize((84, 84), Image.Resampling.BICUBIC), (1700, 200))
+    return page
+
+
+PICTURES = {
+    "photo": lambda digit: photograph(digit, 0),
+    "chalk": lambda digit: ImageOps.invert(photograph(digit, 0)),
+    "light on dark": large,
+    "small and dark on light": lambda digit: Image.fromarray(~digit),
+    "small and off center": lambda digit: Image.fromarray(np.roll(digit, 3, 1)),
+    "tightly cropped": lambda digit: ImageOps.invert(large(digit).crop(large(digit).getbbox())),
+    "red on green": lambda digit: ImageOps.colorize(large(digit), (0, 130, 0), (255, 0, 0)),
+    "palette": lambda digit: ImageOps.colorize(large(digit), "white", "gold").quantize(),
+    "16 bits": lambda digit: Image.fromarray(np.asarray(large(digit), np.uint16) * 200 + 999),
+    "black on nothing": lambda digit: on_transparency(digit, "black"),
+    "white on nothing": lambda digit: on_transparency(digit, "white"),
+    "paper on nothing": lambda d: ImageOps.expand(ImageOps.invert(large(d)).convert("RGBA"), 99),
+    "desk": on_a_desk,
+    "ruled": ruled,
+    "shadow": in_shadow,
+    "overexposed": lambda digit: photograph(digit, 0).point(lambda value: 1.5 * value),
+    "tiny": tiny,
+}
+
+
+def read(picture, path, **saving):
+    picture.save(path, compress_level=0, **saving)
+    return photo.MNIST.apply(photo.open_picture(path))
+
+
+def likeness(row, digit):
+    return np.corrcoef(row, digit.ravel())[0, 1]
+
+
+@pytest.mark.parametrize("kind", PICTURES)
+def test_a_picture_comes_out_like_the_original(tmp_path, five, kind):
+    assert likeness(read(PICTURES[kind](five), tmp_path / "a.png"), five) > 0.9
+
+
+@pytest.mark.parametrize("kind", PICTURES)
+def test_a_blank_picture_gives_no_digit(tmp_path, five, kind):
+    blank = Image.new("1", (1, 1)) if kind == "tightly cropped" else PICTURES[kind](five * 0)
+    with pytest.raises(photo.UnreadableError, match="blank"):
+        read(blank, tmp_path / "a.png")
+
+
+def test_a_phone_held_sideways(tmp_path, five):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sideways = photograph(five, 0).transpose(Image.Transpose.ROTATE_90)
+    assert likeness(read(sideways, tmp_path / "a.jpg", exif=exif), five) > 0.9
+
+
+def test_two_digits_are_not_read_as_one(tmp_path, five):
+    with pytest.raises(photo.UnreadableError, match="several"):
+        read(large(np.hstack([five, five])).resize((1000, 400)), tmp_path / "a.png")
+
+
+def test_the_size_limit(tmp_path, five, monkeypatch):
+    monkeypatch.setattr(opening, "MOST_PIXELS", 1000)
+    with pytest.raises(InputError, match="over 1,000 pixels"):
+        read(large(five), tmp_path / "a.png")
+
+
+def test_conventions_are_measured_from_the_data_set(load, five):
+    images = load("mnist").train_data[:200].reshape(-1, 28, 28)
+    halved = 1 - images.reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4)) / 127.5  # from -1 to 1
+    row = photo.Conventions.of(halved.reshape(200, -1), (14, 14)).apply(photograph(five, 0))
+    assert (row.min(), row.max()) == (-1, 1)
+    assert likeness(row, halved[0]) > 0.9
+    assert photo.MNIST.apply(Image.fromarray(five)).tolist() == five.ravel().tolist()
+
+
+def test_predict_goes_on_past_a_blank_or_broken_picture(tmp_path, five):
+    photograph(five, 0).save(tmp_path / "five.JPG")
+    photograph(five * 0, 0).save(tmp_path / "empty.jpg")
+    (tmp_path / "broken.png").write_bytes(b"\x89PNG")
+    options = ["--json", "--plot", str(tmp_path / "neighbors.pdf")]
+    result = CliRunner().invoke(main, ["predict", "mnist", str(tmp_path), *options])
+    (answer,) = json.loads(result.stdout)["predictions"]
+    assert (result.exit_code, answer["prediction"]) == (2, 5)
+    assert "empty.jpg: it looks blank" in result.stderr
+    assert "broken.png cannot be read" in result.stderr
+    assert (tmp_path / "neighbors.pdf").read_bytes().startswith(b"%PDF")
+
+
+def fill(folder, pictures, labels):
+    for number, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
+        (folder / str(label)).mkdir(parents=True, exist_ok=True)
+        picture.save(folder / str(label) / f"{number}.png", compress_level=0)
+    (folder / ".DS_Store").touch()
+    (folder / str(label) / "Thumbs.db").touch()
+    return folder
+
+
+def test_folders_of_ready_made_images(tmp_path, load):
+    images = load("mnist").train_data[:6]
+    pictures = [Image.fromarray(row.reshape(28, 28)) for row in images]
+    fill(tmp_path / "train", pictures[:4], [2, 2, 10, 10])
+    fill(tmp_path / "test", pictures[4:], [10, 10])
+    data = datasets.load(tmp_path)
+    assert data.train_labels.tolist() == [10, 10, 2, 2]
+    np.testing.assert_array_equal(data.test_data, images[4:])
+    pictures[0].save(tmp_path / "train" / "loose.png")
+    with pytest.raises(InputError, match=r"no label for loose\.png"):
+        datasets.load(tmp_path)
+
+
+def test_a_folder_of_photographed_writing(tmp_path, five):
+    fill(tmp_path, [photograph(five, seed, (300 + seed, 200)) for seed in range(4)], "aabb")
+    data = datasets.load(tmp_path, hold_out=False)
+    assert min(likeness(row, five) for row in data.train_data) > 0.9
+    assert datasets.load(tmp_path, hold_out=False, pictures="plain").image_shape == (43, 64, 3)
+
+
+def test_a_folder_of_other_pictures(tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(4, 9, 9, 3), dtype=np.uint8)
+    fill(tmp_path, [Image.fromarray(each).resize((200, 100)) for each in noise], "aabb")
+    data = datasets.load(tmp_path, hold_out=False)
+    assert data.image_shape == (32, 64, 3)
+    np.testing.assert_array_equal(datasets.read_queries(tmp_path, data).data, data.train_data)
+
+
+@pytest.mark.slow
+def test_a_thousand_photographs_are_read_as_well_as_the_originals(tmp_path, load):
+    mnist = load("mnist").sample(test_rows=1000)
+    for number, row in enumerate(mnist.test_data):
+        photograph(row.reshape(28, 28), number).save(tmp_path / f"{number:03}.jpg")
+    result = CliRunner().invoke(main, ["predict", "mnist", str(tmp_path), "--json"])
+    answers = json.loads(result.stdout)["predictions"]  # a refused picture counts as wrong
+    right = sum(
+        each["prediction"] == mnist.test_labels[int(each["query"][-7:-4])] for each in answers
+    )
+    model = KNeighborsClassifier().fit(mnist.train_data, mnist.train_labels)
+    originals = (model.predict(mnist.test_data) == mnist.test_labels).sum()
+    print(f"Right: {originals} originals, {right} photographs ({1000 - len(answers)} refused)")
+    assert right >= originals - 10
