@@ -11,5 +11,6 @@ def shifted_distances(query: np.ndarray, candidates: np.ndarray, reach: int = 1)
     """
     moved = sliding_window_view(np.pad(query, reach), query.shape).reshape(-1, query.size)
     moved, others = moved.astype(float), candidates.reshape(-1, query.size).astype(float)
+    # (a - b)^2 = a^2 - 2ab + b^2, which is exact for whole numbers.
     squares = np.vecdot(moved, moved) - 2 * others @ moved.T + np.vecdot(others, others)[:, None]
     return np.asarray(np.sqrt(squares.min(axis=1).clip(0)))

@@ -18,8 +18,13 @@ def tangents(image: np.ndarray) -> np.ndarray:
 
 
 def tangent_distances(query: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """Return the distance (n,) from each of `candidates` to the tangent plane of `query`."""
-    plane = np.linalg.qr(tangents(query.astype(float)).T).Q
-    gaps = (candidates - query.astype(float)).reshape(len(candidates), -1)
-    along = gaps @ plane
-    return np.asarray(np.sqrt((np.vecdot(gaps, gaps) - np.vecdot(along, along)).clip(0)))
+    """Change `query` (height, width) along its tangents to fit each of `candidates` best.
+
+    Return the Euclidean distance (n,) that remains to each of them (n, height, width).
+    """
+    query = query.astype(float)
+    plane = tangents(query)
+    gaps = (candidates - query).reshape(len(candidates), -1)
+    # Least squares. The pseudo-inverse copes with a query that some changes leave as it is.
+    gaps -= gaps @ np.linalg.pinv(plane, rtol=1e-10) @ plane
+    return np.asarray(np.sqrt(np.vecdot(gaps, gaps)))

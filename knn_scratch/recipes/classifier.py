@@ -12,7 +12,7 @@ from knn_scratch.images import pixels
 from knn_scratch.matches import Neighbors
 from knn_scratch.recipes.catalog import RECIPES
 from knn_scratch.recipes.recipe import Recipe
-from knn_scratch.search.parallel import CACHE_CELLS, chunks, for_each
+from knn_scratch.search.parallel import CACHE_CELLS, chunks, for_each, single_threaded_blas
 
 
 class RecipeClassifier(KNeighborsClassifier):
@@ -90,7 +90,7 @@ class RecipeClassifier(KNeighborsClassifier):
                     distances[query] = measure(images[query], self._images[rows[query]])
             return part.stop - part.start
 
-        for_each(remeasure, list(chunks(len(rows), 16)))
+        _in_parts(remeasure, len(rows), 16)
         return Neighbors(distances, rows).as_matches().in_order(k).as_neighbors()
 
 
@@ -101,5 +101,10 @@ def _as_bytes_in_parts(step: Callable[[np.ndarray], np.ndarray], images: np.ndar
     def apply(part: slice) -> None:
         results[part] = step(images[part])
 
-    for_each(apply, list(chunks(len(images), 2 * CACHE_CELLS // images[0].size)))
+    _in_parts(apply, len(images), 2 * CACHE_CELLS // images[0].size)
     return results
+
+
+def _in_parts(work: Callable[[slice], int | None], total: int, size: int) -> None:
+    with single_threaded_blas():  # even for one part: BLAS rounds differently on several threads
+        for_each(work, list(chunks(total, size)))

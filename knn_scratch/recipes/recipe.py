@@ -32,7 +32,8 @@ class Recipe:
 
     `prepare` redraws images (n, height, width) whose ink runs from 0 to 1. The other two functions
     get its results as bytes. `sketch` turns them into the bytes that the shortlist goes by.
-    `measure` gives the distances (n,) from a query (height, width) to n images.
+    `measure` gives the distances (n,) from a query (height, width) to n images; without it,
+    the Euclidean distances are final.
     """
 
     summary: str
