@@ -97,6 +97,13 @@ def by_function(function: Callable[..., float], a: np.ndarray, b: np.ndarray) ->
     return distances
 
 
+def byte_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return |a - b| for uint8 arrays, in which a plain subtraction would wrap around."""
+    gaps: np.ndarray = np.maximum(a, b)
+    gaps -= np.minimum(a, b)
+    return gaps
+
+
 def _both_bytes(a: np.ndarray, b: np.ndarray) -> bool:
     """Return whether the faster byte arithmetic applies; it gives the same bits."""
     return a.dtype == b.dtype == np.uint8 and 32 <= a.shape[-1] < 2**24
@@ -115,9 +122,7 @@ def _difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def _gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Return |a - b|, as bytes or as float64."""
     if _both_bytes(a, b):
-        gaps: np.ndarray = np.maximum(a, b)
-        gaps -= np.minimum(a, b)
-        return gaps
+        return byte_gaps(a, b)
     difference = _difference(a, b)
     return np.asarray(np.abs(difference, out=difference))
 

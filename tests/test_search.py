@@ -52,9 +52,10 @@ STRATEGIES = {
     ),
     "tree": lambda data, _: tree.Tree(data),
 }
+WITH_COLUMNS = STRATEGIES | {"columns": lambda data, _: ColumnScreen(data)}
 OTHER_METRICS = {
-    "manhattan": (metrics.MANHATTAN, STRATEGIES),
-    "chebyshev": (metrics.CHEBYSHEV, STRATEGIES | {"columns": lambda data, _: ColumnScreen(data)}),
+    "manhattan": (metrics.MANHATTAN, WITH_COLUMNS),
+    "chebyshev": (metrics.CHEBYSHEV, WITH_COLUMNS),
     "p=1.5": (metrics.resolve("minkowski", 1.5), STRATEGIES),
     "p=3": (metrics.resolve("minkowski", 3), STRATEGIES),
     "p=400": (metrics.resolve("minkowski", 400), STRATEGIES),
@@ -213,6 +214,18 @@ def test_each_strategy_matches_a_full_sort_in_every_metric(name, problem):
         np.testing.assert_array_equal(found.distances, np.sort(distances)[:, :k], label)
         within = forced(strategy, data, queries, None, metric, radius)
         assert [rows.tolist() for rows in within.split(within.rows)] == inside, label
+
+
+@pytest.mark.parametrize("metric", [metrics.MANHATTAN, metrics.CHEBYSHEV], ids=lambda m: m.name)
+@pytest.mark.parametrize("n_features", [20, 300])
+@pytest.mark.parametrize("types", [("u1", "u1"), ("u1", "f8"), ("f4", "u1")])
+def test_bytes_and_floats_mix_in_the_column_screen(metric, n_features, types):
+    rng = np.random.default_rng(13)
+    data = (255 * rng.random((2001, n_features))).astype(types[0])
+    queries = (255 * rng.random((20, n_features))).astype(types[1])
+    found = forced(WITH_COLUMNS["columns"], data, queries, 3, metric).as_neighbors()
+    distances = metric.measure(data, queries[:, None])
+    np.testing.assert_array_equal(found.rows, distances.argsort(kind="stable")[:, :3])
 
 
 @pytest.mark.parametrize("shape", ["line", "clusters", "duplicates"])

@@ -136,6 +136,7 @@ def iris() -> list[Entrant]:
 
 
 MNIST = partial(inputs.images, "mnist")
+TABLE = partial(inputs.gaussian, 40_000, 2_000, 20)
 JOBS = [
     search("MNIST", "5x", MNIST),
     search("MNIST / 255", "5x", partial(inputs.scaled, "mnist")),
@@ -149,6 +150,8 @@ JOBS = [
     search("MNIST, Manhattan", "4x", MNIST, slow_rivals(20), p=1),
     search("MNIST, p = 3", "4x", MNIST, slow_rivals(200), p=3),
     search("MNIST, Chebyshev", "1x", MNIST, slow_rivals(20), p=np.inf),
+    search("Gaussian 20-D, Manhattan", "", TABLE, slow_rivals(1), p=1),
+    search("Gaussian 20-D, Chebyshev", "", TABLE, slow_rivals(1), p=np.inf),
     Job("MNIST, radius 1200", "3x", radius_search),
     Job("Choosing k, 10,000 images", "30x", choosing_k),
     few_features(200, 250_000, 2),

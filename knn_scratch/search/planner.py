@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from knn_scratch.metrics import CHEBYSHEV, Metric
+from knn_scratch.metrics import CHEBYSHEV, MANHATTAN, Metric
 from knn_scratch.search import axes, embedding
-from knn_scratch.search.columns import FEATURES_CHECKED, ColumnScreen
+from knn_scratch.search.columns import ColumnScreen
 from knn_scratch.search.exhaustive import Exhaustive
 from knn_scratch.search.frame import Frame
 from knn_scratch.search.projected import ProjectedScreen
@@ -16,6 +16,7 @@ from knn_scratch.search.tree import Tree
 TINY = 2**19  # up to this many subtractions, any preparation costs more than it saves
 # In units of one query on a FullScreen:
 CALL_COST = 12  # lifting all the rows, which every call repeats
+COLUMNS_COST = 24  # building a ColumnScreen
 BUILD_COST = 400  # building a Tree or a ProjectedScreen
 
 
@@ -40,16 +41,15 @@ class Planner:
         self._spent += CALL_COST + n_queries
         worth_building = self._spent >= BUILD_COST
         # A tree prunes well only if it is deep enough to split every feature a few times.
-        if (
-            worth_building
-            and self.metric.p
-            and n_rows >= 4**n_features * (8 if n_features > 3 else 0)
-        ):
+        deep_enough = n_features <= 3 or n_rows >= 8 * 4**n_features
+        if worth_building and self.metric.p and deep_enough:
             return self._tree
-        if self.metric == CHEBYSHEV and n_features > 2 * FEATURES_CHECKED:
-            return self._column_screen if worth_building else Exhaustive(n_rows, n_features)
-        projected = worth_building and n_rows >= 4000 and n_features >= 32 and self._projected
-        return projected or self._full_screen
+        large = n_rows >= 4000 and n_features >= 32
+        if worth_building and large and self.metric != CHEBYSHEV and self._projected:
+            return self._projected
+        if self.metric not in (MANHATTAN, CHEBYSHEV):
+            return self._full_screen
+        return self._columns if self._spent >= COLUMNS_COST else Exhaustive(n_rows, n_features)
 
     @cached_property
     def _embedding(self) -> embedding.Embedding:
@@ -72,5 +72,5 @@ class Planner:
         return Tree(self.data)
 
     @cached_property
-    def _column_screen(self) -> ColumnScreen:
+    def _columns(self) -> ColumnScreen:
         return ColumnScreen(self.data)
