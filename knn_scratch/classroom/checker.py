@@ -1,15 +1,14 @@
 """Check a submission: call its functions in a child process, and score the replies out here."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from contextlib import closing
 
-from knn_scratch.classroom import display, running, symptoms
-from knn_scratch.classroom.diagnosis import Diagnosis, Trial, diagnose
-from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
-from knn_scratch.classroom.results import CheckResult, ExerciseResult, Failure, Report
-from knn_scratch.classroom.running import Limits, Reply, Target, Task
+from knn_scratch.classroom import running
+from knn_scratch.classroom.exercise import Exercise
+from knn_scratch.classroom.results import ExerciseResult, Report
+from knn_scratch.classroom.running import Limits, Target, Task
+from knn_scratch.classroom.scoring import score
 from knn_scratch.classroom.submission import Submission
 from knn_scratch.crosscheck import IMPLEMENTATIONS, UnavailableError
 
@@ -41,7 +40,7 @@ def check_submission(
             file, status = (target.file, "not checked") if target else (exercise.file, absent)
             results[exercise] = ExerciseResult(exercise.name, file, status, advice=missing)
     with ThreadPoolExecutor() as pool:
-        for done in pool.map(lambda language: dict(_run(language, jobs[language], limits)), jobs):
+        for done in pool.map(lambda language: _run(language, jobs[language], limits), jobs):
             results |= done
     notes = [
         f"{result.name} needs a library or file that is missing on this computer."
@@ -53,110 +52,22 @@ def check_submission(
 
 def _run(
     language: str, targets: dict[Exercise, Target], limits: Limits
-) -> Iterator[tuple[Exercise, ExerciseResult]]:
+) -> dict[Exercise, ExerciseResult]:
     tasks = [
         Task(target, [exercise.arguments(case) for case in check.cases + check.controls])
         for exercise, target in targets.items()
         for check in exercise.checks
     ]
-    try:
-        replies = iter(running.run(language, tasks, limits))
-    except UnavailableError as error:
-        for each, target in targets.items():
-            yield each, ExerciseResult(each.name, target.file, "not checked", advice=str(error))
-        return
-    for exercise, target in targets.items():
-        trials = {check: _trials(exercise, check, next(replies)) for check in exercise.checks}
-        yield exercise, _score(exercise, target.file, trials)
-
-
-def _trials(exercise: Exercise, check: Check, replies: list[Reply]) -> list[Trial]:
-    def trial(case: Case, reply: Reply) -> Trial:
-        reply = reply._replace(value=exercise.tidy(reply.value))
-        return Trial(
-            case, reply, reply.error or _objection(exercise, case, json.dumps(reply.value))
-        )
-
-    trials = list(map(trial, check.cases, replies))
-    for at, (case, reply) in enumerate(zip(check.controls, replies[len(trials) :], strict=False)):
-        if trials[at].objection:
-            trials[at] = trials[at]._replace(control=trial(case, reply))
-    return trials
-
-
-@lru_cache(maxsize=2**14)  # most of a class gives the same answers
-def _objection(exercise: Exercise, case: Case, answer: str) -> str:
-    return exercise.objection(case, json.loads(answer))
-
-
-def _score(exercise: Exercise, file: str, trials: dict[Check, list[Trial]]) -> ExerciseResult:
-    everything = [trial for tried in trials.values() for trial in tried]
-    uses = {name for trial in everything for name in trial.reply.uses}
-    broken_rule = _broken_rule(exercise, uses, everything)
-    reads_global = any(f"global {name}" in uses for name in exercise.parameters)
-    checks = [
-        CheckResult(
-            check.name,
-            exercise.points(check),
-            broken_rule or (diagnosis and _failure(exercise, diagnosis, reads_global)),
-        )
-        for check, diagnosis in zip(trials, diagnose(exercise, trials), strict=True)
-    ]
-    works = any(check.score for check in checks)
-    if exercise.guards_inputs:
-        failure = broken_rule or _changed_inputs(exercise, everything)
-        if not (failure or works):  # or doing nothing would earn this point
-            failure = Failure("This point is earned once another check passes.", {})
-        checks.append(CheckResult("inputs left unchanged", 1, failure))
-    # On a small input, a line that runs hundreds of times does not loop over that input.
-    loops = [t.reply.loop for t in everything if t.reply.loop and t.case.size > 500]
-    advice = ""
-    if works and loops and exercise.instead_of_loop:
-        advice = f"A loop makes this slow, which costs no points. {exercise.instead_of_loop}"
-        advice += f"\n  {loops[0]}"
-    return ExerciseResult(exercise.name, file, "checked", checks, advice)
-
-
-def _broken_rule(exercise: Exercise, uses: set[str], trials: list[Trial]) -> Failure | None:
-    # A library that is not installed shows in the import that failed.
-    imports = {t.reply.place for t in trials if t.reply.error.startswith("ModuleNotFoundError")}
-    opencv = sorted(filter(symptoms.OPENCV_KNN.search, uses))
-    banned = sorted(filter(symptoms.OTHER_KNN.search, uses | imports))
-    if banned := banned + ([] if exercise.needs_opencv else opencv):
-        return Failure(f"It uses {banned[0].removeprefix('None.')}", _named(symptoms.READY_MADE))
-    if exercise.needs_opencv and not opencv and not all(trial.objection for trial in trials):
-        return Failure("It never calls OpenCV's k-NN.", _named(symptoms.NO_OPENCV))
-    return None
-
-
-def _changed_inputs(exercise: Exercise, trials: list[Trial]) -> Failure | None:
-    for trial in sorted(trials, key=lambda trial: trial.case.size):
-        if names := [exercise.parameters[position] for position in trial.reply.changed]:
-            problem = f"The call changed {' and '.join(names)}."
-            causes = _named(symptoms.CHANGED_INPUTS)
-            return Failure(problem, causes, input=_input(exercise, trial.case))
-    return None
-
-
-def _failure(exercise: Exercise, diagnosis: Diagnosis, reads_global: bool) -> Failure:
-    (case, reply, objection, _), causes, either = diagnosis
-    working = exercise.working(case) if case.size <= display.MOST_NUMBERS else ""
-    right = display.answer(exercise.solve(case), exercise.language)
-    return Failure(
-        objection,
-        _named(*causes or [symptoms.GLOBAL_DATA] * reads_global),
-        either,
-        _input(exercise, case),
-        reply.place,
-        display.shortened(reply.shown),
-        f"{right}, as {working}" if working else right,
-    )
-
-
-def _input(exercise: Exercise, case: Case) -> list[str]:
-    arguments = zip(exercise.parameters, exercise.arguments(case), strict=True)
-    return [display.assignment(name, value, exercise.language) for name, value in arguments]
-
-
-def _named(*mistakes: Mistake) -> dict[str, str]:
-    return {mistake.name: mistake.advice for mistake in mistakes}
+    # Another thread keeps watch over the child, while this one scores what has come in.
+    with closing(running.run(language, tasks, limits)) as stream, ThreadPoolExecutor(1) as watch:
+        replies = watch.map(lambda _: next(stream, []), tasks)
+        try:
+            return {
+                exercise: score(exercise, target.file, [next(replies) for _ in exercise.checks])
+                for exercise, target in targets.items()
+            }
+        except UnavailableError as error:
+            return {
+                each: ExerciseResult(each.name, target.file, "not checked", advice=str(error))
+                for each, target in targets.items()
+            }

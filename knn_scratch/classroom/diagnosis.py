@@ -43,8 +43,8 @@ def diagnose(exercise: Exercise, trials: dict[Check, list[Trial]]) -> Iterator[D
     ordinary = trials[exercise.checks[0]]
     # What goes wrong on ordinary inputs will go wrong in the other checks too.
     passing = [t for tried in trials.values() if not any(t.objection for t in tried) for t in tried]
-    general = _theories(exercise, ordinary, (), 1, passing)
-    general = general or _theories(exercise, ordinary, (), 2, passing)
+    general = _theories(exercise, ordinary, (), 1) or _theories(exercise, ordinary, (), 2)
+    general = [each for each in general if _allows(exercise, each, passing)] or general
     known = general[0] if general else ()
     for check, tried in trials.items():
         failed = [trial for trial in tried if trial.objection]
@@ -63,7 +63,7 @@ def diagnose(exercise: Exercise, trials: dict[Check, list[Trial]]) -> Iterator[D
 
 
 def _theories(
-    exercise: Exercise, trials: list[Trial], known: Theory, size: int, also: list[Trial]
+    exercise: Exercise, trials: list[Trial], known: Theory, size: int, also: Sequence[Trial] = ()
 ) -> list[Theory]:
     """Return each way to add `size` mistakes to `known` that no answer contradicts."""
     wrong = [trial for trial in trials if trial.objection and not trial.reply.error]
@@ -75,12 +75,16 @@ def _theories(
         theory
         for theory in (known + extra for extra in combinations(single, size))
         if len({mistake.step for mistake, _ in theory}) == len(theory)
-        if all(_fits(exercise, theory, trial) is not False for trial in evidence)
+        if _allows(exercise, theory, evidence)
         if sum(bool(_fits(exercise, theory, trial)) for trial in wrong) > size
         # A mistake that only excuses answers, and predicts no new ones, has no evidence.
         if not known
         or any(_fits(exercise, theory, t) and _fits(exercise, known, t) is False for t in wrong)
     ]
+
+
+def _allows(exercise: Exercise, theory: Theory, trials: list[Trial]) -> bool:
+    return all(_fits(exercise, theory, trial) is not False for trial in trials)
 
 
 def _fits(exercise: Exercise, theory: Theory, trial: Trial) -> bool | None:

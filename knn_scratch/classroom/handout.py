@@ -29,7 +29,7 @@ def notebook(markdown: str) -> dict[str, Any]:
     """Return a Jupyter notebook with a code cell for each fenced block of Python."""
     parts = re.split(r"^```python\n(.*?)^```$", markdown, flags=re.MULTILINE | re.DOTALL)
     code: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
-    cells = [
+    cells: list[dict[str, Any]] = [
         {"id": f"cell-{number}", "metadata": {}, "source": part.strip()}
         | (code if number % 2 else {"cell_type": "markdown"})
         for number, part in enumerate(parts)

@@ -80,15 +80,16 @@ class ExerciseResult:
         status = "" if self.status == "checked" else f", {self.status}"
         points = f"{self.score}/{self.possible}" if self.possible else "no score"
         yield f"{self.name} ({self.file}): {points}{status}"
-        explained = set()
+        explained: set[str] = set()
         for check in self.checks if self.score < self.possible else ():
             verdict = "FAIL" if check.failure else "ok  "
             yield f"  {verdict}  {check.name}: {check.score}/{check.points}"
             if failure := check.failure:
-                kind = tuple(failure.causes) or (failure.place, failure.problem)
-                if kind not in explained:
+                # Once the first check fails, another example helps only if it shows a new cause.
+                follows = self.checks[0].failure and check is not self.checks[0] and failure.input
+                if failure.causes.keys() - explained or not (failure.causes or follows):
                     yield from (f"        {line}" for line in failure.lines())
-                explained.add(kind)
+                explained.update(failure.causes)
         yield from (f"  {line}" for line in _row("Advice", self.advice))
 
 

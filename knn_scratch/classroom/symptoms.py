@@ -5,7 +5,11 @@ import re
 from knn_scratch.classroom.exercise import Mistake
 
 _TABLE = [
-    ("unfinished", r"^NotImplementedError|^Not written yet", "Delete this line of the stub."),
+    (
+        "unfinished",
+        r"^NotImplementedError|^Not written yet",
+        "This line is left from a stub. Write that function first.",
+    ),
     (
         "syntax error",
         r"^(Syntax|Indentation|Tab)Error|:\d+:\d+: unexpected",

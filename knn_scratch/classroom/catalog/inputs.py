@@ -71,11 +71,14 @@ def ordinary() -> list[Case]:
 @cache
 def pixels() -> list[Case]:
     """Return uint8 points and labels, as in MNIST: small numbers first, then the whole range."""
-    cases = draw(LADDER[:2] * 3, clear, 20, 3) + draw([*LADDER, (4, 784, 1)], clear, 255, 4)
-    cases += draw([IMAGES], clear, 255, 5)
+    two_rows = Case(labels=np.array([7, 1]), targets=np.array([7.0, 1.0]), n=1)
+    cases = [
+        two_rows.but(data=np.array([[16], [3]]), x=np.array([0])),  # the square wraps around
+        two_rows.but(data=np.array([[3], [9]]), x=np.array([4])),  # the difference does
+        *draw([*LADDER, *LADDER[4:8], (4, 784, 1), IMAGES], clear, 255, 4),
+    ]
     # Black against white has the largest square, which overflows int16 too.
-    cases += draw(LADDER[6:12], lambda case: clear(_stark(case)), 255, 6)
-    cases[-6:] = map(_stark, cases[-6:])
+    cases += map(_stark, draw(LADDER[6:12], lambda case: clear(_stark(case)), 255, 6))
     return [as_type(case, np.uint8).but(labels=case.labels.astype(np.uint8)) for case in cases]
 
 

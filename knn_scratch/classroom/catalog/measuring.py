@@ -75,7 +75,7 @@ def _ordinary_tables() -> list[Case]:
 
 def _against_themselves() -> list[Case]:
     """Return tenths, which floats cannot hold exactly."""
-    cases = inputs.draw(inputs.LADDER, inputs.distinct, 99)
+    cases = inputs.draw([(2, 2, 1), (2, 3, 1)] * 8 + inputs.LADDER[8:], inputs.distinct, 99)
     return [case.but(data=case.data / 10, x=case.data / 10) for case in cases]
 
 

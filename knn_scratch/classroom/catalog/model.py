@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,17 +40,28 @@ def measure(
 
 def search(
     case: Case,
+    features: Step = unchanged,
+    metric: Step = euclidean,
     select: Step = lambda distances, n: ranked(distances)[:n],
     on_tie: Step = lambda: None,
-    **steps: Step,
+    **_: Step,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the chosen rows and their distances. Call `on_tie` if others would do as well."""
-    distances = measure(case, **steps)
-    rows = np.asarray(select(distances, case.n), int)
-    chosen, others = distances[rows], np.delete(distances, rows)
-    if len(set(rows.tolist())) == len(rows) and set(chosen.tolist()) & set(others.tolist()):
+    rows, distances, is_tied = _search(case, features, metric, select)
+    if is_tied:
         on_tie()
-    return rows, chosen
+    return rows, distances
+
+
+@lru_cache(maxsize=2**12)  # many theories differ only in a later step
+def _search(
+    case: Case, features: Step, metric: Step, select: Step
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    distances = measure(case, features, metric)
+    rows = np.asarray(select(distances, case.n), int)
+    chosen = distances[rows].tolist()
+    equally_near = sum(distance in chosen for distance in distances.tolist())
+    return rows, distances[rows], len(set(rows.tolist())) == len(rows) < equally_near
 
 
 def neighbors(case: Case, report: Step = unchanged, **steps: Step) -> AnyOrder:
@@ -67,10 +79,10 @@ def classify(
     """Return the neighbors' verdict, or None if there are no voters."""
     rows, distances = search(case, on_tie=on_tie, **steps)
     labels = voters(rows, case.labels)
-    winners = np.unique(vote(labels, distances)).tolist() if len(labels) else [None]
+    winners: set[Any] = set(np.ravel(vote(labels, distances)).tolist() if len(labels) else [None])
     if len(winners) != 1:
         on_tie()
-    return winners[0]
+    return min(winners)
 
 
 def label_and_neighbors(case: Case, pack: Step = lambda *pair: pair, **steps: Step) -> Any:

@@ -54,7 +54,7 @@ class Child:
 
     def receive(self, seconds: float) -> Reply:
         """Return the next reply, or one that tells which limit was broken first."""
-        deadline = time.monotonic() + seconds
+        start = time.monotonic()
         reply: Reply | str = ""
         while not reply:
             try:
@@ -62,9 +62,14 @@ class Child:
             except Empty:
                 if self.process.poll() is not None:
                     self._kill_all()  # what it left behind would hold the pipe open
-                if self._megabytes() > self.limits.megabytes:
+                waited = time.monotonic() - start
+                # Looking for its children is slow, and a quick call has none.
+                if (
+                    _megabytes(self._family() if waited > 1 else [self.process])
+                    > self.limits.megabytes
+                ):
                     reply = f"Stopped: it took more than {self.limits.megabytes} MB of memory."
-                elif time.monotonic() > deadline:
+                elif waited > seconds:
                     reply = f"Stopped: it gave no answer within {seconds:.3g} s."
                     self.ran_out_of_time = True
         if isinstance(reply, Reply):
@@ -95,13 +100,6 @@ class Child:
         except psutil.Error:
             return []
 
-    def _megabytes(self) -> float:
-        total = 0
-        for member in self._family():
-            with suppress(psutil.Error):
-                total += member.memory_info().rss
-        return total / 2**20
-
     def _kill_all(self) -> None:
         # A process whose parent has died is in no family, but still works in the scratch folder.
         doomed = self._family()
@@ -113,3 +111,11 @@ class Child:
         for each in doomed:
             with suppress(psutil.Error):
                 each.kill()
+
+
+def _megabytes(processes: list[psutil.Process]) -> float:
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total / 2**20

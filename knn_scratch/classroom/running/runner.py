@@ -5,12 +5,13 @@ import pickle
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 import knn_scratch
 from knn_scratch.classroom.running import r_code
-from knn_scratch.classroom.running.messages import Limits, Reply, Target, Task
+from knn_scratch.classroom.running.messages import Limits, Reply, Task
 from knn_scratch.classroom.running.process import Child
 from knn_scratch.crosscheck import UnavailableError
 from knn_scratch.crosscheck.adapters.r_session import INSTALL_R
@@ -32,37 +33,29 @@ def rscript() -> str:
     return program
 
 
-def run(language: str, tasks: Sequence[Task], limits: Limits) -> list[list[Reply]]:
-    """Return the replies to each task, in order."""
-    done: list[list[Reply]] = []
-    unloadable: dict[Target, Reply] = {}
-    impatient = limits.seconds / 3
-    while remaining := [task for task in tasks[len(done) :] if task.target not in unloadable]:
+def run(language: str, tasks: Sequence[Task], limits: Limits) -> Generator[list[Reply]]:
+    """Yield the replies to each task, in order."""
+    waiting, impatient = deque(tasks), limits._replace(seconds=limits.seconds / 3)
+    while waiting:
         with tempfile.TemporaryDirectory(prefix="knn-", ignore_cleanup_errors=True) as scratch:
-            command = _prepare(language, remaining, Path(scratch), limits)
+            command = _prepare(language, list(waiting), Path(scratch), limits)
             with Child(command, Path(scratch), limits) as child:
                 if child.receive(LOADING_SECONDS).error:  # no fault of the student's
                     printed = child.printed.decode(errors="replace")
                     raise UnavailableError(f"{command[0]} does not start. It printed:\n{printed}")
-                for task in tasks[len(done) :]:
-                    if not child.is_usable:
-                        break
-                    done.append(list(_replies(child, task, unloadable)))
-                if child.ran_out_of_time:  # it is likely to again, so do not wait as long
-                    limits = limits._replace(seconds=impatient)
-    return done + [[unloadable[task.target]] for task in tasks[len(done) :]]
+                while waiting and child.is_usable:
+                    task = waiting.popleft()
+                    loaded = child.receive(max(LOADING_SECONDS, limits.seconds))
+                    yield [loaded] if loaded.error else list(_replies(child, task))
+        # A file that took the child down while loading would do so every time.
+        while loaded.error and waiting and waiting[0].target is task.target:
+            waiting.popleft()
+            yield [loaded]
+        if child.ran_out_of_time:  # it is likely to again, so do not wait as long
+            limits = impatient
 
 
-def _replies(child: Child, task: Task, unloadable: dict[Target, Reply]) -> Iterator[Reply]:
-    if task.target in unloadable:
-        yield unloadable[task.target]
-        return
-    loaded = child.receive(max(LOADING_SECONDS, child.limits.seconds))
-    if loaded.error:
-        if not child.is_usable:
-            unloadable[task.target] = loaded
-        yield loaded
-        return
+def _replies(child: Child, task: Task) -> Iterator[Reply]:
     for _ in task.calls:
         yield (reply := child.receive(child.limits.seconds))
         if reply.stopped:
