@@ -13,7 +13,7 @@ jobs:
       matrix:
         os: [ubuntu-latest]
         python: ["3.11"]
-        env: [lint, py311, numpy-oldest, opencv4, opencv5, sklearn, r, r-system]
+        env: [lint, py311, numpy-oldest, slow, lessons, opencv4, opencv5, sklearn, r, r-system, screens]
         include:
           - { os: ubuntu-latest, python: "3.12", env: py312 }
           - { os: ubuntu-latest, python: "3.13", env: py313 }
@@ -29,5 +29,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y r-base-core r-cran-fnn r-cran-lintr r-cran-testthat
+      - if: matrix.env == 'screens'
+        run: sudo apt-get update && sudo apt-get install -y xvfb xdotool
       - run: python -m pip install tox
       - run: python -m tox -e ${{ matrix.env }} --skip-missing-interpreters false
