@@ -124,6 +124,8 @@ def test_regression():
         ({"color": KIND} | PETS, "--label kind", "text.*--ignore color"),
         (PETS, "--label knid", "no column 'knid'; choose among size, weight, kind"),
         (PETS, "--label size --ignore kind", "Use --regression"),
+        ({"size": SIZE, "target": np.arange(100) % 70 * 2}, "", "Use --regression"),
+        ({"x": SIZE, "rooms": np.arange(100) % 3, "type_id": np.arange(100) % 2}, "", "type_id"),
         (PETS, "--label kind --regression", "row 2, column 'kind'"),
         (PETS, "--ignore size,weight", "no features"),
         (PETS | {"kind": "cat"}, "", "nothing to tell apart"),

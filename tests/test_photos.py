@@ -169,7 +169,11 @@ def test_a_folder_of_photographed_writing(tmp_path, five):
 
 def test_a_folder_of_other_pictures(tmp_path):
     noise = np.random.default_rng(0).integers(256, size=(4, 9, 9, 3), dtype=np.uint8)
-    fill(tmp_path, [Image.fromarray(each).resize((200, 100)) for each in noise], "aabb")
+    fill(
+        tmp_path,
+        [Image.fromarray(each).resize((200, 100)) for each in noise],
+        ["bus", "bus", "train", "train"],
+    )
     data = datasets.load(tmp_path, hold_out=False)
     assert data.image_shape == (32, 64, 3)
     np.testing.assert_array_equal(datasets.read_queries(tmp_path, data).data, data.train_data)

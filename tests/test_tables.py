@@ -61,7 +61,8 @@ SAVED = {
     "Excel's hint": "sep=;\n" + EUROPEAN,
     "no header": text(ROWS[1:]),
     "no header, but a title": "Wines\n" + EUROPEAN.split("\n", 1)[1],
-    "pandas' own header": text([[0, 1, 2], *ROWS[1:]]),
+    "aligned with tabs": text(delimiter="\t").replace("5\t", "5\t\t", 3),
+    "numpy's comment": "# " + CLEAN,
     "pandas' row numbers": text([[n - 1 if n else "", *row] for n, row in enumerate(ROWS)]),
     "label first": text([[row[2], *row[:2]] for row in ROWS]),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
@@ -111,6 +112,7 @@ def test_another_encoding(read):
         (text([NAMES, ["NA", "NA", "NA"], *ROWS[1:]]), "row 2.*missing"),
         (text([["?", "?", "NA"], *ROWS[1:]]), "row 1, column 1.*missing"),
         (text([[1.5, "", ""], *ROWS[1:]]), "row 1, column 2.*empty"),
+        (text([[0, 1, 2], *ROWS[1:]]), "--header or --no-header"),
         (text([[2019, 2020, "kind"], *ROWS[1:]]), "--header or --no-header"),
         (text([NAMES] + [[n, *row] for n, row in enumerate(ROWS[1:])]), "under no heading"),
         (CLEAN + "84,-1.5,Total\n", "row 14.*summary"),
@@ -147,7 +149,13 @@ def test_thousands_and_decimals(read, content, options, first):
 
 @pytest.mark.parametrize(
     ("written", "labels"),
-    [("2 10", [2, 10]), ("1.0 1 0", [1, 1, 0]), ("7 007", ["7", "007"]), ("1 NA", ["1", "NA"])],
+    [
+        ("2 10", [2, 10]),
+        ("1.0 1 0", [1, 1, 0]),
+        (f"{12:.18e} {0:.18e}", [12, 0]),
+        ("7 007", ["7", "007"]),
+        ("1 NA", ["1", "NA"]),
+    ],
 )
 def test_labels_become_integers_only_if_nothing_is_lost(read, written, labels):
     rows = [["x", "label"], *([0.5, label] for label in written.split())]

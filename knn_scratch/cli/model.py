@@ -45,7 +45,9 @@ _OPTIONS = [
     click.option(
         "--recipe", type=click.Choice(list(RECIPES)), help="A ready-made method for handwriting."
     ),
-    click.option("--regression", is_flag=True, help="Predict a quantity: the neighbors' mean."),
+    click.option(
+        "--regression/--classification", default=None, help="Predict a quantity, or a class."
+    ),
 ]
 
 
@@ -70,7 +72,7 @@ class Settings:
     p: float | None
     weights: str
     recipe: str | None
-    regression: bool
+    regression: bool | None
     ties: str = "smallest"
     validated: float | None = None
 

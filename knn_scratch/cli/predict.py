@@ -57,7 +57,7 @@ def predict(
         )
         estimator = settings.build(dataset).fit(dataset.train_data, dataset.train_labels)
         with common.progress_bar("Predicting", len(rows)):
-            answers = _answers(estimator, rows, origins, settings.regression)
+            answers = _answers(estimator, rows, origins, bool(settings.regression))
         if plot_path:
             from knn_scratch.live import sheet  # imports matplotlib
 

@@ -16,14 +16,16 @@ def _pattern(mark: str) -> str:
 
 
 _NUMBER = {mark: re.compile(_pattern(mark)) for mark in _OTHER}
+_NUMBER[""] = re.compile(f"{_pattern('.')}|{_pattern(',')}")
+_PLAIN = re.compile(r"[-+.0-9eE\n]*")
 _AS_PYTHON = {
     mark: str.maketrans(f"{mark}\N{MINUS SIGN}", ".-", _OTHER[mark] + _SPACERS) for mark in _OTHER
 }
 
 
-def is_number(text: str, marks: str = ".,") -> bool:
-    """Return whether `text` is a number with one of these decimal marks."""
-    return any(_NUMBER[mark].fullmatch(text) for mark in marks)
+def is_number(text: str, mark: str = "") -> bool:
+    """Return whether `text` is a number with this decimal mark, or by default with either."""
+    return _NUMBER[mark].fullmatch(text) is not None
 
 
 def parse(texts: Sequence[str], mark: str) -> np.ndarray | None:
@@ -32,6 +34,11 @@ def parse(texts: Sequence[str], mark: str) -> np.ndarray | None:
     >>> parse(["1.234,5", "-2"], ","), parse(["1.234,5"], ".")
     (array([1234.5,   -2. ]), None)
     """
+    if mark == "." and _PLAIN.fullmatch("\n".join(texts)):  # the usual case, three times as fast
+        try:
+            return np.array(texts, np.float64)
+        except ValueError:
+            return None
     if not all(map(_NUMBER[mark].fullmatch, texts)):
         return None
     return np.array("\n".join(texts).translate(_AS_PYTHON[mark]).split("\n"), np.float64)

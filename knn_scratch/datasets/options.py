@@ -24,7 +24,7 @@ class Options:
     label: str | int | None = None
     ignore: ColumnNames = ()
     keep: ColumnNames = ()  # features, although they look like identifiers
-    regression: bool = False
+    regression: bool | None = None  # False: the labels are classes, however many
     test: str | PathLike[str] | None = None
     hold_out: bool = True  # False keeps every row for training
     seed: int = 0

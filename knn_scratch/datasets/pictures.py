@@ -20,10 +20,9 @@ PARTS = ({"train", "training"}, {"test", "testing"})
 
 def read_training(folder: Path, kind: str | None) -> Dataset:
     """Read LABEL/*.png, or train/LABEL/*.png and test/LABEL/*.png."""
-    train, test = (
-        next((path for path in visible(folder) if path.name.lower() in names), None)
-        for names in PARTS
-    )
+    # A folder named train that holds only pictures is a label, as among kinds of vehicle.
+    parts = [p for p in visible(folder) if p.is_dir() and any(map(Path.is_dir, visible(p)))]
+    train, test = (next((p for p in parts if p.name.lower() in names), None) for names in PARTS)
     paths, labels = _labeled(train or folder)
     conventions, treatment = _choose_conventions(paths[:: -(-len(paths) // 24)], kind)
     dataset = Dataset.whole(str(folder), _rows(paths, conventions), labels, conventions.shape)

@@ -1,6 +1,5 @@
 """The steps between reading a data set and using it: labels, test rows and scale."""
 
-import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -8,15 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from knn_scratch import scaling
-from knn_scratch.datasets import readers
+from knn_scratch.datasets import labels, readers
 from knn_scratch.datasets.dataset import Dataset
-from knn_scratch.datasets.numerals import is_number
 from knn_scratch.datasets.options import Options
-from knn_scratch.datasets.wording import counted, listing
-from knn_scratch.errors import InputError
-from knn_scratch.validation.numbers import as_numbers
-
-INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,14})(?:[.,]00?)?")  # 7 and 7.0, but not 007
 
 
 def with_test_rows(dataset: Dataset, options: Options) -> Dataset:
@@ -25,7 +18,12 @@ def with_test_rows(dataset: Dataset, options: Options) -> Dataset:
         test = readers.read_like(Path(options.test).expanduser(), dataset, options, labeled=True)
         dataset = replace(dataset, test_data=test.data, test_labels=np.asarray(test.labels))
         dataset = _noted(dataset, *test.notes, f"Testing on {options.test}.")
-    dataset = _as_targets(dataset) if options.regression else _as_classes(dataset)
+    if options.regression:
+        dataset = labels.as_targets(dataset)
+    else:
+        dataset = labels.as_classes(dataset, certain=options.regression is False)
+        if dataset.notes:  # a named data set needs no introduction
+            dataset = _noted(dataset, *labels.remarks(dataset))
     if len(dataset.test_data) or not options.hold_out:
         return dataset
     split = dataset.held_out(options.seed)
@@ -69,55 +67,6 @@ def scaled(dataset: Dataset, method: str | None) -> Dataset:
         f"{reason}Applied {method} scaling, fitted on the training rows"
         f"{' (--scale none turns it off)' if reason else ''}.",
     )
-
-
-def _as_targets(dataset: Dataset) -> Dataset:
-    train, test = (
-        as_numbers(labels, f"The target in {dataset.name}").astype(np.float64)
-        for labels in (dataset.train_labels, dataset.test_labels)
-    )
-    return replace(dataset, train_labels=train, test_labels=test)
-
-
-def _as_classes(dataset: Dataset) -> Dataset:
-    """Give both parts' labels one type, and check that they are classes at all."""
-    labels, n_train = np.append(dataset.train_labels, dataset.test_labels), len(dataset.train_data)
-    classes, codes = np.unique(labels, return_inverse=True)
-    texts = list(map(str, classes.tolist()))
-    integers = [int(match[1]) for text in texts if (match := INTEGER.fullmatch(text))]
-    are_integers = len(integers) == len(texts)
-    most_classes = max(10, len(labels) / 2) if are_integers else min(20, max(2, len(labels) / 2))
-    if len(texts) > most_classes and all(is_number(t) and not re.match(r"0\d", t) for t in texts):
-        raise InputError(
-            f"The labels in {dataset.name} are {len(texts):,} different numbers, which looks like "
-            "a quantity rather than classes. Use --regression (with evaluate or predict), "
-            "or choose another column with --label."
-        )
-    if are_integers and labels.dtype.kind not in "iu":
-        labels = np.array(integers)[codes]
-    dataset = replace(dataset, train_labels=labels[:n_train], test_labels=labels[n_train:])
-    return _noted(dataset, *_remarks_on_classes(dataset)) if dataset.notes else dataset
-
-
-def _remarks_on_classes(dataset: Dataset) -> list[str]:
-    known, tested = np.unique(dataset.train_labels), np.unique(dataset.test_labels)
-    unknown = np.setdiff1d(tested, known)
-    if len(known) == 1:
-        raise InputError(
-            f"Every training row of {dataset.name} has the label {known.item()!r}, so there is "
-            "nothing to tell apart; check that this is the right column or folder."
-        )
-    if len(unknown) == len(tested) > 0:
-        raise InputError(
-            f"The test labels ({listing(tested)}) are not the training labels ({listing(known)}); "
-            "write them the same way in both."
-        )
-    remarks = [f"{counted(len(known), 'label')}: {listing(known)}."]
-    if len(unknown):
-        remarks.append(f"No training row has the test label {listing(unknown)}.")
-    if len({str(label).casefold() for label in known}) < len(known):
-        remarks.append("Some labels differ only in capitals; they count as different classes.")
-    return remarks
 
 
 def _noted(dataset: Dataset, *notes: str) -> Dataset:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import zipfile
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,7 +50,8 @@ def from_text(path: Path, options: Options) -> Cells:
     head = [line.group().strip(" ") for line in islice(re.finditer(r".*\w.*", text), HEAD)]
     if not head:
         raise no_table(path)
-    delimiter, width = _delimiter_and_width(head)
+    delimiter = _delimiter(head)
+    width = max(map(len, _split(head, delimiter)))
     _check_size(path, text.count("\n"), width)
     try:
         grid = pd.read_csv(
@@ -74,20 +74,26 @@ def from_text(path: Path, options: Options) -> Cells:
     return Cells(grid, delimiter, (note,) if guessed else ())
 
 
-def _delimiter_and_width(lines: list[str]) -> tuple[str, int]:
-    """Choose the delimiter that sets the most numbers free."""
-    tables = {}
-    for delimiter in "\t;,| ":  # among equals the first wins: 1,5;a is 1.5 and a
-        spaced = [line.replace("\t", " ") for line in lines] if delimiter == " " else lines
-        with suppress(csv.Error):
-            tables[delimiter] = list(csv.reader(spaced, delimiter=delimiter, skipinitialspace=True))
+def _delimiter(lines: list[str]) -> str:
+    """Choose the one that sets the most numbers free; among equals the first, as in 1,5;a."""
+    beginnings = [line[:2000] for line in lines]
 
     def numbers_found(delimiter: str) -> float:
-        found = sum(is_number(cell.strip()) for row in tables[delimiter] for cell in row)
+        found = sum(is_number(c.strip()) for row in _split(beginnings, delimiter) for c in row)
         return found / 2 if delimiter == " " else found  # spaces also occur within cells
 
-    best = max(tables, key=numbers_found, default=",")
-    return best, max(map(len, tables.get(best, [[""]])))
+    best = max("\t;,| ", key=numbers_found)
+    by_tabs, by_spaces = ({len(row) for row in _split(lines, each)} for each in "\t ")
+    is_aligned = best == "\t" and len(by_spaces) == 1 < len(by_tabs)  # a tab or two, as needed
+    return " " if is_aligned and numbers_found(" ") else best
+
+
+def _split(lines: list[str], delimiter: str) -> list[list[str]]:
+    spaced = [line.replace("\t", " ") for line in lines] if delimiter == " " else lines
+    try:
+        return list(csv.reader(spaced, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # an endless cell
+        return [[""]]
 
 
 def from_workbook(path: Path, options: Options) -> Cells:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -47,17 +48,20 @@ class Column:
 
     def only(self, rows: np.ndarray, name: str) -> "Column":
         """Keep those rows, and take that name."""
-        codes, used = pd.factorize(self.codes[rows])
-        texts = [self.texts[code] for code in used.tolist()]
-        return Column(self.number, texts, codes.astype(np.int32), name)
+        codes = self.codes[rows]
+        used = np.bincount(codes) > 0
+        renumbered = used.cumsum(dtype=np.int32) - 1
+        return Column(self.number, list(compress(self.texts, used)), renumbered.take(codes), name)
 
     def filled(self) -> np.ndarray:
         """Mark the rows (rows,) that are not empty."""
-        return np.asarray(np.fromiter(map(bool, self.texts), bool)[self.codes])
+        return np.fromiter(map(bool, self.texts), bool).take(self.codes)
 
     @cached_property
     def is_text(self) -> bool:
         """Whether the column is meant to hold words, rather than numbers and a few slips."""
+        if self.readings:
+            return False
         sample = self.at(slice(None, None, len(self.codes) // HEAD + 1))
         present = [text for text in sample if text.lower() not in MISSING]
         return sum(map(numerals.is_number, present)) < 0.7 * len(present)

@@ -36,7 +36,7 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path, options: Options, known_names: Collection[str] = ()) -> Table:
-    """Read a file. A row made of `known_names` is a header even if they are numbers."""
+    """Read a file. A row of `known_names` is a header even if they are numbers."""
     reader = cells.from_workbook if path.suffix.lower() in WORKBOOKS else cells.from_text
     grid, delimiter, notes = reader(path, options)
     columns = [Column.of(place + 1, grid[place].to_numpy()) for place in grid]
@@ -59,7 +59,7 @@ def read_table(path: Path, options: Options, known_names: Collection[str] = ()) 
     if not len(body) or not any(map(is_number, head.flat)):
         raise cells.no_table(path)
     columns = [
-        column.only(body, unicodedata.normalize("NFC", " ".join(name.split())))
+        column.only(body, unicodedata.normalize("NFC", " ".join(name.split()).removeprefix("# ")))
         for column, name in zip(columns, names, strict=True)
     ]
     columns = [column for column in columns if column.name or any(column.texts)]
@@ -88,9 +88,14 @@ def _find_top(head: np.ndarray, header: bool | None, known: Collection[str]) -> 
         return top, header
     names = [name for name in head[top] if name]
     numbers = [name for name in names if is_number(name)]
-    counts_up = len(numbers) > 2 and numbers == [str(n) for n in range(len(numbers))]  # by pandas
+    is_known = len(head) > 1 and names == [name for name in known if name in names]
     says_label = any(name.lower() in LABEL_NAMES and (head == name).sum() == 1 for name in names)
-    return top, (counts_up and len(head) > 1) or says_label or set(names) <= set(known)
+    return top, (len(numbers) > 8 and counts_up(numbers)) or says_label or is_known
+
+
+def counts_up(texts: list[str]) -> bool:
+    """Return whether these are 0, 1, 2, ... or 1, 2, 3, ..., as in a header of column numbers."""
+    return any(texts == [str(start + n) for n in range(len(texts))] for start in (0, 1))
 
 
 def _is_data(row: np.ndarray) -> bool:

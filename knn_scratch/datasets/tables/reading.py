@@ -11,7 +11,7 @@ from knn_scratch.datasets.dataset import Dataset, Examples, Schema
 from knn_scratch.datasets.options import Options
 from knn_scratch.datasets.tables import roles, values
 from knn_scratch.datasets.tables.column import Column
-from knn_scratch.datasets.tables.layout import Table, read_table
+from knn_scratch.datasets.tables.layout import Table, counts_up, read_table
 from knn_scratch.datasets.wording import counted, listing
 from knn_scratch.errors import InputError
 
@@ -24,13 +24,14 @@ def read_training(path: Path, options: Options) -> Dataset:
     label, features, left_out = roles.assign(table, options)
     data = values.numbers(table, features, options.decimal)
     labels = _labels(table, label, options)
-    _check_first_row(table, label, labels, options)
+    _check_first_row(table, label, options)
     side = math.isqrt(len(features))
     is_image = side**2 == len(features) > 1 and (
         side == 28 or all(PIXEL_NAME.fullmatch(column.name) for column in features)
     )
-    if is_image and data.min() >= 0 and data.max() <= 255 and (data == data.round()).all():
-        data = data.astype(np.uint8)
+    if is_image and data.min() >= 0 and data.max() < 256:
+        pixels = data.astype(np.uint8)
+        data = pixels if (pixels == data).all() else data
     schema = Schema(
         names=tuple(column.title for column in table.columns),
         has_header=table.has_header,
@@ -58,6 +59,8 @@ def read_like(path: Path, dataset: Dataset, options: Options, labeled: bool) -> 
         label, features = _by_name(table, schema)
     else:
         label, features = _by_position(table, schema, dataset.train_data.shape[1])
+        if (first := features[0]).name and roles.ID_NAME.search(first.name):
+            raise InputError(f"{path} does not match the training data; remove its {first}.")
     if labeled and label is None:
         raise InputError(f"{path} has no labels to test against; to label it, use knn predict.")
     return Examples(
@@ -104,14 +107,16 @@ def _labels(table: Table, column: Column, options: Options) -> np.ndarray:
     return values.labels(table, column)
 
 
-def _check_first_row(table: Table, label: Column, labels: np.ndarray, options: Options) -> None:
-    """Ask about a first row such as 2019,2020,species: numbers, and a label that no other has."""
-    if table.has_header or options.header is not None or not label.is_text or len(labels) < 10:
+def _check_first_row(table: Table, label: Column, options: Options) -> None:
+    """Ask about a first row such as 0,1,2 or 2019,2020,species, which may well be a header."""
+    if table.has_header or options.header is not None or len(table.rows) < 10:
         return
-    if (labels == labels[0]).sum() == 1 and 3 * len(label.texts) < len(labels):
-        raise table.fault(
-            label,
-            0,
-            f"no other row has the label {labels.item(0)!r}. "
-            "Is this row a header? Say --header or --no-header.",
+    first = [column.texts[column.codes[0]] for column in table.columns]
+    is_unique = (label.codes == label.codes[0]).sum() == 1
+    if (len(first) > 2 and counts_up(first)) or (
+        is_unique and 3 * len(label.texts) < len(table.rows)
+    ):
+        raise InputError(
+            f"Is row {table.rows[0]} of {table.path} ({listing(first, 6)}) a header? "
+            "Say --header or --no-header."
         )

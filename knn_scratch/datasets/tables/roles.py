@@ -29,14 +29,19 @@ class Roles(NamedTuple):
 def assign(table: Table, options: Options) -> Roles:
     """Follow the options; where they are silent, do what is plain from the table, or ask."""
     kept = find(table, options.keep)
-    left_out = dict.fromkeys(find(table, options.ignore), "as asked")
+    ignored = find(table, options.ignore)
+    left_out = dict.fromkeys(ignored, "as asked")
     for column in table.columns:
         if not any(column.texts):
             left_out.setdefault(column, "empty")
         elif column not in kept and _is_id(table, column):
             left_out.setdefault(column, "it identifies rows; --keep uses it anyway")
     rest = [column for column in table.columns if column not in left_out]
-    label = _choose_label(table, rest, options)
+    # A column such as class_id is no feature, but it may be the label.
+    eligible = [
+        c for c in table.columns if c not in left_out or (c not in ignored and _has_classes(c))
+    ]
+    label = _choose_label(table, eligible, options)
     left_out.pop(label, None)
     features = [column for column in rest if column is not label]
     if not features:
@@ -87,11 +92,12 @@ def _choose_label(table: Table, columns: list[Column], options: Options) -> Colu
 
 def _like_labels(table: Table, columns: list[Column]) -> list[Column]:
     texts = [column for column in columns if column.is_text]
+    texts = [column for column in texts if not _mostly_distinct(column)] or texts
     if texts == columns[-1:]:
         return texts
     if len(columns) == 1 + 28 * 28 and not texts:  # pixels take few values too, so try both ends
         return [column for column in (columns[0], columns[-1]) if _has_classes(column)]
-    codes = [column for column in columns if _has_classes(column)]
+    codes = [column for column in columns if not column.is_text and _has_classes(column)]
     if texts:
         return texts + [column for column in codes if column is columns[-1]]
     ends = [columns[-1]] if table.has_header else [columns[0], columns[-1]]
@@ -100,7 +106,9 @@ def _like_labels(table: Table, columns: list[Column]) -> list[Column]:
 
 def _has_classes(column: Column) -> bool:
     few = 1 < len(column.texts) <= min(MOST_CLASSES, len(column.codes) // 2)
-    return few and column.whole_numbers is not None
+    return few and (
+        column.whole_numbers is not None or not re.search("[.,]", "".join(column.texts))
+    )
 
 
 def _is_id(table: Table, column: Column) -> bool:

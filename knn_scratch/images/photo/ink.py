@@ -19,7 +19,8 @@ def ink_of(picture: Image.Image) -> np.ndarray:
     paper = np.float32(_edge_shade(light) if is_clean else _paper(light))
     # Ink absorbs a share of whatever light falls on it, so a ratio cancels the shading.
     ink = (paper - light) / np.maximum(paper, 64)
-    return np.asarray(ink - np.quantile(ink[::2, ::2], 0.3))
+    noise = 0 if is_clean else np.quantile(ink[::2, ::2], 0.3)
+    return np.asarray(ink - noise)
 
 
 def spread(values: np.ndarray, reach: int) -> np.ndarray:

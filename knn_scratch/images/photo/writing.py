@@ -8,7 +8,7 @@ from knn_scratch.images.photo.ink import ink_of, spread
 from knn_scratch.images.photo.marks import STROKE_LEVEL, Mark, marks
 
 WORKING_SIZE = 400
-FAINTEST_INK, CLEAR_INK = 0.12, 0.4  # the share of the light that it absorbs
+FAINTEST_INK, CLEAR_INK = 0.12, 0.45  # the share of the light that it absorbs
 MOST_MARKS = 20  # of any size to speak of; more than this are the paper's grain
 
 
@@ -65,7 +65,7 @@ def _locate(picture: Image.Image, faintest: float = FAINTEST_INK) -> tuple[np.nd
     is_speck = character.size < min(side / 10, 2.8 * character.stroke)
     # With no ink to outshine them, ruled lines and the paper's edges are the strongest marks.
     is_pattern = character.size > 0.7 * side or width > 3 * height or len(found) < len(everything)
-    if is_speck or (strongest < CLEAR_INK and is_pattern):
+    if is_speck or (strongest < CLEAR_INK and (is_pattern or _runs_off(character, picture.size))):
         raise blank
     if not is_alone:
         raise UnreadableError("it shows several marks; crop it to one character")
@@ -91,5 +91,9 @@ def _gather(found: list[Mark]) -> tuple[Mark, bool]:
 def _is_edge(mark: Mark, size: tuple[int, int]) -> bool:
     """Return whether this is a long, thin line that runs off the picture."""
     share = mark.extent / size
-    runs_off = mark.low.min() < 2 or (size - mark.high).min() < 2
-    return bool(min(size) > 100 and runs_off and share.max() > 0.5 and share.min() < 0.1)
+    return _runs_off(mark, size) and bool(share.max() > 0.5 and share.min() < 0.1)
+
+
+def _runs_off(mark: Mark, size: tuple[int, int]) -> bool:
+    """Return whether it reaches the edge, other than in a small picture that was cut to fit."""
+    return bool(min(size) > 100 and min(mark.low.min(), (size - mark.high).min()) < 2)
