@@ -82,7 +82,7 @@ def _check_range(array: np.ndarray, name: str) -> None:
 def _sum_of_squares(array: np.ndarray) -> float:
     if array.size < 1000:
         return float(np.vdot(array, array))
-    lines = array.T if np.isfortran(array) else array  # vdot would copy these, and start threads
+    lines = array.T if array.flags.fnc else array  # vdot would copy these, and start threads
     with np.errstate(all="ignore"):
         return float(np.vecdot(lines, lines).sum())
 
