@@ -87,15 +87,16 @@ def test_a_disagreement_is_reported_and_fails_the_command(table, tmp_path, monke
 def test_the_findings_follow_the_numbers(fixed, broken, p, finding):
     results, _ = runner.run(noisy())
     results["weighting"]["distance"] |= {"fixed": fixed, "broken": broken, "p": p}
-    assert f"1 / distance is {finding} than" in prose(results)
+    assert f"by 1 / distance is {finding} than" in prose(results)
 
 
 @pytest.mark.parametrize(("power_misfit", "denied"), [(1.1, True), (9, False)])
 def test_exponential_growth_is_denied_only_if_the_fit_says_so(power_misfit, denied):
     results, _ = runner.run(noisy())
-    results["training_size"]["growth_shows"] = True
-    for fit in results["training_size"]["growth"].values():
-        fit |= {"power_misfit": power_misfit, "exponential_misfit": 3}
+    assert "too small to tell" in prose(results)
+    fit = {"rows": [25, 100], "costs": [1, 4], "exponent": 1.0, "exponential_misfit": 3}
+    fit["power_misfit"] = power_misfit
+    results["training_size"]["growth"] = {"textbook_seconds": fit, "textbook_bytes": fit}
     assert ("Neither is exponential" in prose(results)) == denied
 
 
@@ -129,8 +130,10 @@ def test_labels_and_names_are_escaped():
 def test_the_quick_study_of_mnist(tmp_path):
     assert knn_study("--quick", "--out", tmp_path).exit_code == 0
     results = json.loads((tmp_path / "results.json").read_text("utf-8"))
-    assert "uses a sample: 6,000 of 60,000" in prose(results)
-    assert results["ladder"][-1]["errors"] < results["headline"]["errors"] < 100
+    assert "uses a sample: 4,000 of 60,000" in prose(results)
+    memory = results["training_size"]["growth"]["textbook_bytes"]
+    assert memory["exponent"] == pytest.approx(1, abs=0.1)
+    assert results["ladder"][-1]["errors"] < results["headline"]["errors"] < 120
     assert {"ladder", "unanimously-wrong"} <= {path.stem for path in tmp_path.glob("figures/*")}
 
 

@@ -65,7 +65,7 @@ def study(
 
 def _step(title: str, n_queries: int) -> AbstractContextManager[None]:
     click.echo(title, err=True)  # the bar shows only in a terminal, and then goes away
-    return common.progress_bar(" ", n_queries)
+    return common.progress_bar("", n_queries)
 
 
 def _unused_folder() -> Path:

@@ -55,8 +55,8 @@ def _cost(kind: str, unit: str, title: str, results: Results, ax: Axes) -> None:
 def _by_radius(results: Results, ax: Axes) -> None:
     rates = results["radius"]["validation"]
     radii = [rate["radius"] for rate in rates]
-    _accuracy(radii, rates, "labeled correctly", ax)
-    plots.curve(radii, [r["alone"] / r["total"] for r in rates], label="with no neighbors", ax=ax)
+    _accuracy(radii, rates, "correct", ax)
+    plots.curve(radii, [r["alone"] / r["total"] for r in rates], label="no neighbors", ax=ax)
     _mark_choice(results["radius"]["chosen"], ax)
     ax.set(xlabel="radius", ylabel="share of held-out training rows", ylim=(-0.02, 1.02))
 

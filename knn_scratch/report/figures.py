@@ -33,7 +33,7 @@ def as_png(results: Results, dataset: Dataset) -> dict[str, bytes]:
 
 
 def _figures(results: Results, dataset: Dataset) -> Iterator[tuple[str, Figure]]:
-    grows = results["training_size"]["growth_shows"]
+    grows = results["training_size"]["growth"]
     applies = {"time": grows, "memory": grows, "ladder": results["ladder"]}
     for name, draw in charts.CHARTS.items():
         if applies.get(name, True):

@@ -1,6 +1,8 @@
 """How the report writes numbers."""
 
+from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -71,11 +73,27 @@ def duration(seconds: float) -> str:
     return f"{number(seconds / size, 2)} {unit}"
 
 
+def tally(labels: list[Any]) -> list[tuple[Any, int]]:
+    """Count each label, most common first."""
+    return Counter(labels).most_common()
+
+
 def _unbroken(text: str) -> str:
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
-FILTERS: dict[str, Callable[..., str]] = {
+FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
-    for each in (number, counted, times, percent, accuracy, accuracy_range, p_value, k_is, duration)
+    for each in (
+        number,
+        counted,
+        times,
+        percent,
+        accuracy,
+        accuracy_range,
+        p_value,
+        k_is,
+        duration,
+        tally,
+    )
 }

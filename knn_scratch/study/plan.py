@@ -15,24 +15,23 @@ class Plan:
     name: str
     train_rows: int = ALL
     test_rows: int = ALL
-    slow_metric_work: int = 2 * 10**10  # test rows x training rows x features
+    slow_metric_pairs: int = 30_000_000  # test rows x training rows
     radius_rows: int = 1000
     crosscheck_rows: tuple[int, int] = (2000, 100)  # training, test
     recipes: tuple[str, ...] = tuple(RECIPES)
-    recipe_rows: int = ALL
 
 
 DEFAULT = Plan("default")
 QUICK = Plan(
     "quick",
-    train_rows=6000,
+    train_rows=4000,
     test_rows=1000,
-    slow_metric_work=10**9,
+    slow_metric_pairs=800_000,
     radius_rows=500,
     crosscheck_rows=(1000, 30),
     recipes=tuple(RECIPES)[:3],
 )
-FULL = Plan("full", slow_metric_work=ALL, radius_rows=10_000, crosscheck_rows=(10_000, 200))
+FULL = Plan("full", slow_metric_pairs=ALL, radius_rows=10_000, crosscheck_rows=(10_000, 200))
 
 
 def at_most(dataset: Dataset, train_rows: int, test_rows: int, seed: int) -> Dataset:

@@ -14,7 +14,7 @@ from knn_scratch.datasets import Dataset
 from knn_scratch.recipes import RECIPES
 from knn_scratch.study import checks, ladder, mistakes, scaling, variants
 from knn_scratch.study.lab import Lab, Results
-from knn_scratch.study.plan import ALL, DEFAULT, Plan, at_most
+from knn_scratch.study.plan import DEFAULT, Plan, at_most
 from knn_scratch.study.statistics import error_rate
 
 FORMAT_VERSION = 1
@@ -85,9 +85,8 @@ def _describe(lab: Lab, whole: Dataset) -> Results:
 
 
 def _rung(lab: Lab, name: str, step: Step) -> Results:
-    part = at_most(lab.dataset, ALL, lab.plan.recipe_rows, lab.seed)
-    with step(f"Recipe {name}", len(part.test_data)):
-        (rung,) = ladder.climb(part, [name])
+    with step(f"Recipe {name}", len(lab.test)):
+        (rung,) = ladder.climb(lab.dataset, [name])
     return (
         {"name": name, "summary": RECIPES[name].summary, "approximate": rung.approximate}
         | error_rate(rung.errors, rung.total)

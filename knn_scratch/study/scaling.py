@@ -12,24 +12,24 @@ from knn_scratch.study.lab import Lab, Results
 from knn_scratch.study.statistics import error_rate, growth
 
 MOST_SIZES = 10
-FITTED_SIZES = 6  # the largest ones: below them, fixed costs hide the growth
+FEWEST_FITTED = 3
 TRACED_QUERIES = 500
 TEXTBOOK_CELLS = 5 * 10**7  # the textbook code takes 16 bytes for each: spare a laptop more
 COSTS = ("textbook_seconds", "kit_seconds", "textbook_bytes", "kit_bytes")
 
 
 def training_size(lab: Lab) -> Results:
-    """Measure each size, smallest first, and fit how the costs grow."""
+    """Measure each size, smallest first; if the data are large enough, fit how the costs grow."""
     halves = [len(lab.train) >> halvings for halvings in reversed(range(MOST_SIZES))]
     sizes = [_measure(lab, size) for size in halves if size >= lab.max_k]
-    fits = {cost: _fit(sizes, cost) for cost in COSTS}
-    quickest, slowest = fits["textbook_seconds"]["costs"]
-    # On small data, fixed costs are most of the time, and a fit would describe only noise.
-    return {"sizes": sizes, "growth": fits, "growth_shows": slowest > 6 * quickest}
+    # Below this much work, fixed costs hide the growth. Sorting a row costs about 30 features.
+    large = [size for size in sizes if size["rows"] * (lab.train.shape[1] + 30) >= 30_000]
+    fits = {cost: _fit(large, cost) for cost in COSTS} if len(large) >= FEWEST_FITTED else None
+    return {"sizes": sizes, "growth": fits}
 
 
 def _fit(sizes: list[Results], cost: str) -> Results:
-    fitted = [size for size in sizes if cost in size][-FITTED_SIZES:]
+    fitted = [size for size in sizes if cost in size]
     rows, costs = [size["rows"] for size in fitted], [size[cost] for size in fitted]
     return {"rows": [rows[0], rows[-1]], "costs": [costs[0], costs[-1]]} | growth(rows, costs)
 
@@ -62,7 +62,7 @@ def _measure(lab: Lab, size: int) -> Results:
         "kit_bytes": train.nbytes + _peak_bytes(kit),
     }
     # A line needs a few points, so the smallest sizes are measured however large the data.
-    if train.size <= max(TEXTBOOK_CELLS, lab.train.size >> (MOST_SIZES - 3)):
+    if train.size <= max(TEXTBOOK_CELLS, lab.train.size >> (MOST_SIZES - FEWEST_FITTED)):
         measured["textbook_seconds"] = min(_seconds(textbook) for _ in range(3))
         measured["textbook_bytes"] = train.nbytes + _peak_bytes(textbook)
     return measured

@@ -25,7 +25,7 @@ def neighbor_count(lab: Lab) -> Results:
 
 def other_metrics(lab: Lab) -> list[Results]:
     """Set each metric against Euclidean distance, at the same k and on the same test rows."""
-    few = lab.some(lab.truth, max(100, lab.plan.slow_metric_work // lab.train.size))
+    few = lab.some(lab.truth, max(100, lab.plan.slow_metric_pairs // len(lab.train)))
 
     def compare(metric: metrics.Metric) -> Results:
         rows = few if metric in SLOW_METRICS else slice(None)
@@ -46,6 +46,7 @@ def weighting(lab: Lab) -> Results:
         "better_at": [each for each, gain in gains.items() if gain > 0],
         "worse_at": [each for each, gain in gains.items() if gain < 0],
         "distance": {"k": k} | paired(lab.wrong, lab.vote(lab.found, k, "distance") != lab.truth),
+        "same_k": paired(lab.wrong, lab.vote(lab.found, lab.k, "distance") != lab.truth),
         "nearest_tie": paired(lab.wrong, lab.vote(lab.found, lab.k, ties="nearest") != lab.truth),
         "tied_votes": sum(int(np.sum(count.leaders().sum(axis=1) > 1)) for count in counts),
     }
