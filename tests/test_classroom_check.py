@@ -70,6 +70,9 @@ def test_the_student_folder_scores_zero_and_is_never_overwritten(tmp_path):
         (name, exercise.file, "not started") for name, exercise in EXERCISES.items()
     ]
 
+    saved(tmp_path / "ex01_distance.py", "def misspelled(a, b): pass")
+    assert "(ex01_distance.py): 0/10, not found" in str(check(tmp_path))
+
     work = saved(tmp_path / "ex04_knn.py", KNN)
     result = knn_command("exercises", tmp_path)
     assert (result.exit_code, work.read_text()) == (2, KNN)
@@ -223,6 +226,22 @@ def test_the_r_port_a_sourced_file_and_a_syntax_error(tmp_path):
     assert report.passed
     assert "colSums" in report.exercises[0].advice
 
-    failure = first_failure(check(saved(tmp_path / "work.R", code + "x <- 1 2\n")))
-    assert "work.R:3:8" in failure.problem
+    assert check(saved(tmp_path / "work.R", f"x <- 1 2\n{code}print(x")).passed
+    failure = first_failure(check(saved(tmp_path / "work.R", code.replace("1:k", "1 k"))))
+    assert "work.R:2:" in failure.problem
     assert list(failure.causes) == ["syntax error"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "causes"),
+    [
+        (VOTE + "max = 0\nfor list in [1, 2]: pass", []),
+        ("def knn(*a): return __import__('knn_scratch').knn(*a)", ["ready-made k-NN"]),
+        (KNN.replace("- x", "- x.reshape(784)"), ["image size assumed"]),
+    ],
+    ids=["built-in names reused later", "a hidden import", "a fixed image size"],
+)
+def test_more_of_what_files_hold(tmp_path, code, causes):
+    report = check(saved(tmp_path / "work.py", code))
+    assert (report.passed, report.exercises[0].causes) == (not causes, causes)

@@ -27,6 +27,6 @@ def cross_validate_k(training_data, training_labels, ks, folds):
 
 
 # Hints. Read one at a time, when you are stuck.
-# 1. Use your knn from exercise 4.
+# 1. Use your knn from exercise 4, once it passes its own checks.
 # 2. folds != f is True for the rows outside fold f. Index both the data and the labels with it.
 # 3. If k = 1 scores 100% on every input, each row is finding itself.

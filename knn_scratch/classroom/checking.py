@@ -7,7 +7,6 @@ from typing import Any
 
 from knn_scratch.classroom import catalog, submission
 from knn_scratch.classroom.checker import check_submission
-from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.results import Report
 from knn_scratch.classroom.running import Limits, Target, parcel
 from knn_scratch.classroom.submission import Submission
@@ -32,23 +31,25 @@ def check(
         target = Target("your function", exercise.name, pickled=parcel.pack(work))
         return check_submission(Submission({exercise: target}), [exercise], limits)
     exercises = catalog.select(names, skip)
-    found = _find_work(work, exercises)
+    paths = _files_of(work)
+    found = submission.find(paths, exercises)
     if not found.targets:
         wanted = ", ".join(exercise.name for exercise in exercises)
         problem = f"{work} defines none of the exercises' functions; name yours one of {wanted}."
         raise InputError(" ".join(found.notes) or problem)
-    return check_submission(found, exercises if names else list(found.targets), limits)
+    # An exercise whose file is here counts, even if its function has been lost.
+    files = {path.name for path in paths}
+    due = [each for each in exercises if names or each in found.targets or each.file in files]
+    return check_submission(found, due, limits)
 
 
-def _find_work(place: str | PathLike[str], exercises: list[Exercise]) -> Submission:
-    """Look for `exercises` in one student's file or folder."""
+def _files_of(place: str | PathLike[str]) -> list[Path]:
     if not isinstance(place, str | PathLike):
         raise InputError("Give the function itself, as in check(knn), or the path of a file.")
     path = Path(place).expanduser()
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
-    paths = submission.code_files(path) if path.is_dir() else [path]
-    return submission.find(paths, exercises)
+    return submission.code_files(path) if path.is_dir() else [path]
 
 
 def _name_of(function: Callable[..., Any]) -> str:

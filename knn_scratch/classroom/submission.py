@@ -136,10 +136,8 @@ def _in_r(path: Path, cell: sources.Cell) -> Iterator[tuple[str, Definition]]:
     header = r"^[ \t]*([\w.]+)\s*(?:<<?-|=)\s*(?:function|\\)\s*\(([^)]*)\)"
     code = re.sub(r"#.*", "", cell.text)
     for found in re.finditer(header, code, re.MULTILINE):
-        if (
-            code.count("{", 0, found.start()) > code.count("}", 0, found.start())
-            and found[0][0] in " \t"
-        ):
+        before = code[: found.start()]
+        if found[0][0].isspace() and before.count("{") > before.count("}"):
             continue  # a helper inside another function
         parameters = [each.split("=")[0].strip() for each in found[2].split(",")]
         yield found[1], Definition(path, parameters, not _R_STUB.match(code, found.end()))

@@ -35,6 +35,7 @@ _TABLE = [
         r"required positional argument|takes \d+ positional argument|^unused argument",
         "A call does not fit the function's parameters. Keep them as they are in the stub.",
     ),
+    ("endless recursion", r"^RecursionError", "A function keeps calling itself."),
     (
         "removed alias",
         r"module 'numpy' has no attribute '(int|float|bool|object|str)'",
@@ -75,8 +76,9 @@ NO_OPENCV = Mistake("OpenCV not used", "This exercise is to let cv2.ml.KNearest 
 
 OPENCV_KNN = re.compile(r"KNearest|findNearest")
 OTHER_KNN = re.compile(
-    r"\b(knn_scratch|faiss|annoy|hnswlib|pynndescent|mlpack|pykdtree|idx2numpy)[. ]"
+    r"\b(faiss|annoy|hnswlib|pynndescent|mlpack|pykdtree|idx2numpy)[. ]"
     r"|\bsklearn\.(neighbors|model_selection)|pairwise_distances_argmin|\bscipy\..*KDTree"
+    r"|\bknn_scratch\.(?!classroom\.running)"  # which loads a student's other files
     r"|BFMatcher|FlannBasedMatcher"
     r"|\b(class|FNN|RANN|kknn|caret|dbscan|nabor):::?"
 )

@@ -8,8 +8,9 @@ import numpy as np
 
 from knn_scratch.classroom import fairness
 from knn_scratch.classroom.catalog import checks, inputs, model
+from knn_scratch.classroom.catalog.distance_mistakes import MEASURING
 from knn_scratch.classroom.catalog.model import Step
-from knn_scratch.classroom.catalog.search_mistakes import MEASURING, REPORTING, SELECTING
+from knn_scratch.classroom.catalog.search_mistakes import REPORTING, SELECTING
 from knn_scratch.classroom.catalog.vote_mistakes import VOTERS, VOTING
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
 from knn_scratch.classroom.running.r_code import DataFrame

@@ -1,13 +1,14 @@
 """Seeded inputs that grow from two rows up, so that the first failure is a small one."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.random import RandomState  # unlike Generator, it draws alike in every numpy version
 
 from knn_scratch.classroom.catalog import model
 from knn_scratch.classroom.exercise import Case
+from knn_scratch.distances import chebyshev, euclidean, manhattan
 
 Shape = tuple[int, int, int]  # rows, features, n
 LADDER: list[Shape] = [
@@ -65,7 +66,15 @@ def ordinary() -> list[Case]:
     matches = draw(
         LADDER[:4] + LADDER[6:8], lambda case: clear(case) and case.x in case.data, seed=2
     )
+    for seed, metric in enumerate([manhattan, chebyshev]):
+        plain += draw([(2, 2, 1)] * 3, partial(_misleads, metric), seed=seed)
     return plain + [as_type(case, np.int64) for case in signed] + matches
+
+
+def _misleads(metric: model.Step, case: Case) -> bool:
+    """Return whether another metric clearly elects the other of two rows."""
+    gap, other_gap = (np.diff(each(case.data, case.x))[0] for each in (euclidean, metric))
+    return bool(gap * other_gap < 0 and case.labels[0] != case.labels[1])
 
 
 @cache

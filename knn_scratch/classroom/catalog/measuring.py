@@ -6,8 +6,8 @@ import numpy as np
 
 from knn_scratch import distances
 from knn_scratch.classroom.catalog import checks, inputs, model
+from knn_scratch.classroom.catalog.distance_mistakes import MEASURING
 from knn_scratch.classroom.catalog.model import Step
-from knn_scratch.classroom.catalog.search_mistakes import MEASURING
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
 from knn_scratch.classroom.fairness import ARITHMETIC, same
 

@@ -6,6 +6,7 @@ local({
   uses <- character()
   problems <- list()
   measured <- 0
+  source("loader.R", local = TRUE)
 
   # Replying ------------------------------------------------------------------
 
@@ -37,84 +38,6 @@ local({
     file <- attr(reference, "srcfile")
     line <- reference[1]
     sprintf("%s, line %d: %s", file$filename, line, trimws(file$lines[line]))
-  }
-
-  # Loading -------------------------------------------------------------------
-
-  is_call_to <- function(code, names) {
-    is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
-  }
-
-  # Finds calls in a statement, also inside `if`, `for`, braces and the like.
-  calls_to <- function(code, names) {
-    wrappers <- c("if", "for", "{", "(", "!", "suppressMessages", "suppressPackageStartupMessages")
-    if (is_call_to(code, names)) {
-      list(code)
-    } else if (is_call_to(code, wrappers)) {
-      do.call(c, lapply(as.list(code)[-1], calls_to, names))
-    }
-  }
-
-  # A variable is computed only if a function reads it, so no experiment runs.
-  postpone <- function(name, statements, env) {
-    force(statements)
-    # To call table(), R first looks at a variable `table`, whose file may be missing.
-    instead <- function(e) if (exists(name, globalenv())) get(name, globalenv()) else stop(e)
-    delayedAssign(name, assign.env = env, value = tryCatch(error = instead, {
-      uses <<- c(uses, paste("global", name))
-      scratch <- new.env(parent = env)
-      for (statement in statements) eval(statement, scratch)
-      scratch[[name]]
-    }))
-  }
-
-  # Counting sums shows whether the columns are measured one at a time.
-  counting <- list2env(parent = globalenv(), list(sum = function(...) {
-    measured <<- measured + 1
-    base::sum(...)
-  }))
-
-  load_cells <- function(cells) {
-    env <- new.env(parent = counting)
-    variables <- list()
-    note <- function(e) problems <<- c(problems, conditionMessage(e))
-    for (cell in cells) {
-      file <- srcfilecopy(cell$title, cell$lines)
-      parsed <- tryCatch(parse(text = cell$lines, srcfile = file), error = note)
-      for (code in if (is.expression(parsed)) parsed) {
-        for (each in calls_to(code, c("<-", "=", "<<-"))) {
-          name <- c(all.vars(each[[2]]), as.character(each[[2]]))[1]
-          if (is_call_to(each[[3]], "function") && !is.call(each[[2]])) {
-            env[[name]] <- eval(each[[3]], env)
-          } else {
-            variables[[name]] <- unique(c(variables[[name]], code))
-          }
-        }
-        for (each in calls_to(code, c("library", "require"))) {
-          tryCatch(eval(each, env), error = note)
-        }
-      }
-    }
-    attr(env, "functions") <- names(env)
-    for (name in setdiff(names(variables), names(env))) {
-      postpone(name, variables[[name]], env)
-    }
-    env
-  }
-
-  # The package functions that `name` refers to, directly or through helpers.
-  borrowed <- function(name, env, own) {
-    code <- body(env[[name]])
-    text <- paste(deparse(code), collapse = " ")
-    found <- regmatches(text, gregexpr("[\\w.]+:::?[\\w.]+", text, perl = TRUE))[[1]]
-    for (package in sub(":.*", "", found)) requireNamespace(package, quietly = TRUE)
-    names <- all.names(code)
-    for (called in setdiff(names, c(all.vars(code), names(env)))) {
-      home <- environment(get0(called, globalenv(), "function", ifnotfound = sum))
-      if (!is.null(home)) found <- c(found, paste0(environmentName(home), "::", called))
-    }
-    own <- setdiff(own, name)
-    c(found, unlist(lapply(intersect(names, own), borrowed, env, own)))
   }
 
   # Calling -------------------------------------------------------------------

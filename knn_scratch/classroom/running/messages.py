@@ -46,5 +46,5 @@ class Reply(NamedTuple):
     stopped: bool = False
     warnings: Sequence[str] = ()
     changed: Sequence[int] = ()  # the positions of arguments that were modified
-    uses: Sequence[str] = ()  # library functions and global data, the first time that they are used
+    uses: Sequence[str] = ()  # library functions and global data; each is in at least one reply
     loop: str = ""  # a line that ran hundreds of times

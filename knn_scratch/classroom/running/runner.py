@@ -66,7 +66,8 @@ def _prepare(language: str, tasks: Sequence[Task], scratch: Path, limits: Limits
     """Write the job into `scratch`, and return the command that carries it out."""
     if language == "r":
         (scratch / "job.R").write_text(r_code.job(tasks, limits), "ascii")
-        shutil.copy(Path(__file__).with_name("child.R"), scratch)
+        for script in ("child.R", "loader.R"):
+            shutil.copyfile(Path(__file__).with_name(script), scratch / script)
         return [rscript(), "--no-init-file", "--no-site-file", "child.R"]
     (scratch / "job.pickle").write_bytes(pickle.dumps(tasks))
     return [

@@ -1,6 +1,7 @@
 """Work out which top-level statements of a Python file a name depends on."""
 
 import ast
+import builtins
 import dis
 from collections.abc import Iterator, Sequence
 from types import CodeType
@@ -52,14 +53,16 @@ def one_import_each(nodes: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 def needed_for(name: str, statements: Sequence[Statement], broken: set[str]) -> list[Statement]:
     """Return what must run for `name`. `broken` has the functions that do not parse."""
     functions = {each.defines for each in statements} | broken
+    defined_at = max((at for at, each in enumerate(statements) if each.defines == name), default=0)
 
-    def is_experiment(each: Statement) -> bool:
+    def is_experiment(at: int, each: Statement) -> bool:
         """Spot a use of the function, or a later `distance = 0.5` that would replace a helper."""
-        reuses_a_name = isinstance(each.node, ast.Assign | ast.For) and each.sets & functions
+        taken = functions | vars(builtins).keys() if at > defined_at else functions
+        reuses_a_name = isinstance(each.node, ast.Assign | ast.For) and each.sets & taken
         calls_it = name in functions and name in each.reads and not each.defines
         return calls_it or bool(reuses_a_name and not _makes_function(each.node))
 
-    candidates = [each for each in statements if not is_experiment(each)]
+    candidates = [each for at, each in enumerate(statements) if not is_experiment(at, each)]
     wanted, size = {name, "*"}, 0
     while len(wanted) > size:
         size = len(wanted)

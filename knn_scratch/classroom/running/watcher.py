@@ -33,18 +33,23 @@ class Watcher:
         self.packages = {PACKAGE, "__main__"}
         self._counts: dict[CodeType, Counter[int]] = defaultdict(Counter)  # of the last call
         self._globals: dict[CodeType, dict[str, Any]] = {}
+        self._called: set[str] = set()  # library functions, in the last call
         self.seen: dict[CodeType, set[int]] = defaultdict(set)
 
-    def is_students(self, module: object) -> bool:
-        """Return whether this is the name of a module that the student wrote."""
+    def _is_students(self, module: object) -> bool:
         return str(module).partition(".")[0] in self.packages
+
+    def _owns(self, frame: FrameType | None) -> bool:
+        return frame is not None and self._is_students(frame.f_globals.get("__name__"))
 
     def call(self, function: Callable[..., Any], *arguments: Any, lines: int = 300_000) -> Any:
         """Call `function`, and raise EndlessLoop once it has run that many of a student's lines."""
         limit = lines
 
         def on_call(frame: FrameType, *_: Any) -> Any:
-            if not self.is_students(frame.f_globals.get("__name__")):
+            if not self._owns(frame):
+                if self._owns(frame.f_back):
+                    self._called.add(f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}")
                 return None
             counts = self._counts[frame.f_code]
             self._globals[frame.f_code] = frame.f_globals
@@ -69,6 +74,7 @@ class Watcher:
     def forget_counts(self) -> None:
         """Start counting afresh."""
         self._counts.clear()
+        self._called.clear()
 
     def busiest_line(self) -> str:
         """Quote the first line that ran many times, if there is one."""
@@ -79,7 +85,8 @@ class Watcher:
         return ""
 
     def new_uses(self) -> Iterator[str]:
-        """Name the library objects and global data on lines that have run for the first time."""
+        """Name the library functions called, and what newly run lines refer to."""
+        yield from self._called  # compiled libraries do not show here
         for code, counts in self._counts.items():
             if counts.keys() - self.seen[code]:
                 self.seen[code].update(counts)
@@ -109,7 +116,7 @@ class Watcher:
         thing = getattr(thing, "func", thing)  # from functools.partial
         kind = thing if hasattr(thing, "__name__") else type(thing)
         for each in getattr(kind, "__mro__", [kind]):
-            if not self.is_students(module := getattr(each, "__module__", "")):
+            if not self._is_students(module := getattr(each, "__module__", "")):
                 yield f"{module}.{each.__name__}"
 
     def place_of(self, error: BaseException) -> str:
@@ -118,6 +125,6 @@ class Watcher:
             return place(error.filename, error.lineno)
         frames = reversed(list(traceback.walk_tb(error.__traceback__)))
         for frame, line in frames:
-            if self.is_students(frame.f_globals.get("__name__")):
+            if self._owns(frame):
                 return place(frame.f_code.co_filename, line)
         return ""
