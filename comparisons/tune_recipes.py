@@ -76,7 +76,7 @@ def others(recipe: Recipe, dataset: datasets.Dataset, rows: np.ndarray) -> Neigh
     return Neighbors(*(np.take_along_axis(table, order, axis=1) for table in found))
 
 
-@click.command(help=__doc__.replace("    python", "\b\npython", 1))
+@click.command(help=__doc__.replace("    python", "\b\n    python", 1))
 @click.argument("name", type=click.Choice(list(CHOICES)))
 @click.argument("settings", nargs=-1)
 @click.option("--data", default="mnist", show_default=True)

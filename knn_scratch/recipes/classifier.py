@@ -88,7 +88,7 @@ class RecipeClassifier(KNeighborsClassifier):
                 # A shortlist of one class gives the same verdict in any order.
                 if not only_disputed or np.ptp(self._codes[rows[query]]):
                     distances[query] = measure(images[query], self._images[rows[query]])
-            return part.stop - part.start
+            return len(rows[part])
 
         _in_parts(remeasure, len(rows), 16)
         return Neighbors(distances, rows).as_matches().in_order(k).as_neighbors()
