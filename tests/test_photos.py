@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -182,8 +183,13 @@ def test_a_folder_of_other_pictures(tmp_path):
 @pytest.mark.slow
 def test_a_thousand_photographs_are_read_as_well_as_the_originals(tmp_path, load):
     mnist = load("mnist").sample(test_rows=1000)
-    for number, row in enumerate(mnist.test_data):
-        photograph(row.reshape(28, 28), number).save(tmp_path / f"{number:03}.jpg")
+
+    def save(number):
+        digit = mnist.test_data[number].reshape(28, 28)
+        photograph(digit, number).save(tmp_path / f"{number:03}.jpg")
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(save, range(1000)))
     result = CliRunner().invoke(main, ["predict", "mnist", str(tmp_path), "--json"])
     answers = json.loads(result.stdout)["predictions"]  # a refused picture counts as wrong
     right = sum(
