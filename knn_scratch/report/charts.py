@@ -73,7 +73,7 @@ def _ladder(results: Results, ax: Axes) -> None:
     rungs, ax = results["ladder"], style.axes(ax)
     rate, low, high = (np.array([rung[key] for rung in rungs]) for key in ("rate", "low", "high"))
     names = [rung["name"] for rung in rungs]
-    ax.barh(names, rate, 0.6, xerr=[rate - low, high - rate], color="#9CCAE5", label="this run")
+    ax.barh(names, rate, 0.6, xerr=[rate - low, high - rate], color="#9CCAE5", label="knn-scratch")
     published = {r["name"]: r["published"]["error_percent"] / 100 for r in rungs if r["published"]}
     if published:
         marks = list(published.values()), list(published)
