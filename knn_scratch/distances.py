@@ -74,9 +74,9 @@ def unit_vectors(rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     direction, so it gets the extra axis: it is at 0 from other zero rows and at 1 from the rest.
     """
     units = np.empty((len(rows), rows.shape[1] + 1))
-    units[:, :-1], units[:, -1] = rows, lengths == 0
+    units[:, -1] = lengths == 0
     with np.errstate(under="ignore"):
-        units /= np.where(lengths == 0, 1, lengths)[:, None]
+        np.divide(rows, np.where(lengths == 0, 1, lengths)[:, None], out=units[:, :-1])
     return units
 
 

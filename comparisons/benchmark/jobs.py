@@ -86,7 +86,7 @@ def one_at_a_time() -> list[Entrant]:
 
 
 def radius_search(radius: float = 1200) -> list[Entrant]:
-    """Count each query's neighbors. At this radius they average about 60."""
+    """Count each query's neighbors. At this radius they average about 160."""
     data, queries = MNIST()
     floats = np.float32(data), np.float32(queries)
 

@@ -7,7 +7,7 @@ import numpy as np
 from knn_scratch.distances import euclidean, unit_vectors
 from knn_scratch.matches import Matches, Neighbors
 from knn_scratch.search.index import Index
-from knn_scratch.search.parallel import CACHE_CELLS, chunks
+from knn_scratch.search.parallel import CACHE_CELLS, chunks, for_each
 from knn_scratch.search.storage import Computed, Table
 
 
@@ -36,8 +36,11 @@ class CosineIndex:
 
 def _unit_rows(data: Table) -> Table:
     n_rows, n_features = data.shape
-    origin = np.zeros(n_features, np.uint8)
-    blocks = chunks(n_rows, 4 * CACHE_CELLS // n_features)
-    lengths = np.concatenate([euclidean(data[rows], origin) for rows in blocks])
+    origin, lengths = np.zeros(n_features, np.uint8), np.empty(n_rows)
+
+    def measure(rows: slice) -> None:
+        lengths[rows] = euclidean(data[rows], origin)
+
+    for_each(measure, list(chunks(n_rows, 8 * CACHE_CELLS // n_features)))
     shape = (n_rows, n_features + 1)
     return Computed(shape, np.dtype(float), lambda rows: unit_vectors(data[rows], lengths[rows]))

@@ -59,14 +59,15 @@ class Screen:
     ) -> None:
         """Offer each query its lowest bounds, then whatever the smaller radius still admits.
 
-        `recheck` may raise the bounds of that remainder, to spare measuring them.
+        `recheck` may raise the bounds of that remainder, to spare measuring them. A radius
+        search goes without: most of its pairs are matches, which must be measured anyway.
         """
         for pairs in _bundled(found):
             if shortlist.k:
                 first = _lowest(pairs, shortlist.k + 10, len(shortlist.queries))
                 shortlist.offer(*pairs.where(first)[:2])
                 pairs = pairs.where(~first & (pairs.bound <= self._limit(shortlist)[pairs.asker]))
-            pairs = recheck(pairs)
+                pairs = recheck(pairs)
             shortlist.offer(*pairs.where(pairs.bound <= self._limit(shortlist)[pairs.asker])[:2])
 
 
