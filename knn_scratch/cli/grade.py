@@ -16,7 +16,7 @@ _PATH = click.Path(path_type=Path)
 @click.command(epilog="DIR holds a .py, .ipynb or .R file, or a folder, for each student.")
 @click.argument(
     "folder",
-    metavar="DIR",
+    metavar="[DIR]",
     required=False,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
