@@ -10,8 +10,8 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
-from knn_scratch.classroom.gradebook import as_text
 from knn_scratch.cli import main
+from knn_scratch.spreadsheet import as_text
 
 RIGHT = "def majority_label(labels):\n    return max(labels, key=list(labels).count)\n"
 WRONG = "def majority_label(labels):\n    return max(labels)\n"

@@ -1,52 +1,32 @@
 """Write a class's results: a table of scores, feedback for each student, and a summary."""
 
-import csv
 import json
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
 from tabulate import tabulate
 
+from knn_scratch import spreadsheet
 from knn_scratch.classroom.exercise import POINTS
 from knn_scratch.classroom.grading import GRADEBOOK
 from knn_scratch.classroom.results import FORMAT, Report, printable
-
-# What a spreadsheet would take for a formula, a number, a date or a truth value.
-_NOT_TEXT = re.compile(
-    r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/ ]?\d+$",
-    re.IGNORECASE,
-)
-_SURVIVES = re.compile(r"[1-9]\d{0,10}")  # a student number that a spreadsheet shows unchanged
 
 
 def write(folder: Path, reports: dict[str, Report]) -> None:
     """Create `folder` and fill it."""
     (folder / "feedback").mkdir(parents=True)
     names = [result.name for result in next(iter(reports.values())).exercises]
-    # Excel reads UTF-8 only after a byte order mark.
-    with (folder / GRADEBOOK).open("w", encoding="utf-8-sig", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["student", "score", "possible", *names, "notes"])
-        for student, report in reports.items():
-            scores = [report.score, report.possible, *(each.score for each in report.exercises)]
-            table.writerow([as_text(student), *scores, as_text(" ".join(report.notes))])
+    table: list[list[str | float]] = [["student", "score", "possible", *names, "notes"]]
+    for student, report in reports.items():
+        scores = [report.score, report.possible, *(each.score for each in report.exercises)]
+        table.append([printable(student), *scores, printable(" ".join(report.notes))])
+    spreadsheet.write(folder / GRADEBOOK, table)
     for student, report in reports.items():
         (folder / "feedback" / f"{student}.txt").write_text(f"{report}\n", "utf-8")
     (folder / "summary.txt").write_text(f"{summary(reports)}\n", "utf-8")
     students = {student: report.as_json() for student, report in reports.items()}
     (folder / "grades.json").write_text(json.dumps({"format": FORMAT, "students": students}))
-
-
-def as_text(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would compute or convert.
-
-    >>> [as_text(name) for name in ("Ada", "=1+1", "007", "4711")]
-    ['Ada', "'=1+1", "'007", '4711']
-    """
-    cell = printable(cell)
-    return f"'{cell}" if _NOT_TEXT.match(cell) and not _SURVIVES.fullmatch(cell) else cell
 
 
 def summary(reports: dict[str, Report]) -> str:

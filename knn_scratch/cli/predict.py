@@ -1,16 +1,13 @@
 """`knn predict`."""
 
-import csv
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
-from knn_scratch import datasets, files
+from knn_scratch import datasets, files, spreadsheet
 from knn_scratch.cli import common, data, model
-from knn_scratch.datasets.numerals import is_number
 from knn_scratch.errors import InputError
 
 MOST_DRAWN = 12
@@ -63,7 +60,8 @@ def predict(
 
             sheet.save(estimator, dataset, rows[:MOST_DRAWN], origins[:MOST_DRAWN], plot_path)
         if out_path:
-            _save_table(answers, out_path)
+            table = (each.values() if settings.regression else _cells(each) for each in answers)
+            spreadsheet.write(out_path, [answers[0].keys(), *table])
 
     if as_json:
         facts = {"data": dataset.name, "notes": dataset.notes} | settings.as_json()
@@ -99,15 +97,3 @@ def _cells(answer: dict[str, Any]) -> list[str]:
     votes = ", ".join(f"{label}: {share:.0%}" for label, share in answer["votes"].items())
     tie = " (a tie)" if shares.count(shares[0]) > 1 else ""
     return [answer["query"], str(answer["prediction"]), votes + tie]
-
-
-def _save_table(answers: list[dict[str, Any]], path: Path) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-        writer = csv.writer(file)
-        writer.writerow(answers[0])
-        for answer in answers:
-            # A spreadsheet would run text that starts like a formula.
-            writer.writerow(
-                f"'{cell}" if cell.startswith(tuple("=+-@")) and not is_number(cell) else cell
-                for cell in _cells(answer)
-            )

@@ -41,17 +41,14 @@ class Regressor(Model):
     def score(
         self, X: ArrayLike | None, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
-        """Return R²: 1 is perfect, and 0 is no better than always predicting the mean of `y`."""
+        """Return the `r_squared` of the predictions for `X`."""
         predicted = self.predict(X)
         n_rows = len(predicted)
         actual = validation.as_targets(y, "y", n_rows).reshape(n_rows, -1)
         if actual.size != predicted.size:
             raise InputError(f"y has {actual.shape[1]} outputs; give it as many as in fit.")
         weights = validation.as_row_weights(sample_weight, n_rows)
-        missed = np.average((actual - predicted.reshape(n_rows, -1)) ** 2, 0, weights)
-        spread = np.average((actual - np.average(actual, 0, weights)) ** 2, 0, weights)
-        # A constant output has no spread to explain: it scores 1 if exactly right, or else 0.
-        return float(np.mean(1 - np.divide(missed, spread, out=np.sign(missed), where=spread > 0)))
+        return r_squared(actual, predicted.reshape(n_rows, -1), weights)
 
     def explain(self, x: ArrayLike) -> Explanation:
         """Show the neighbors and weights behind the prediction for one sample."""
@@ -79,3 +76,13 @@ class KNeighborsRegressor(ByCount, Regressor):
 @dataclass(eq=False, repr=False)
 class RadiusNeighborsRegressor(ByRadius, Regressor):
     """Predict the mean target of the rows within `radius`; with none, warn and give NaN."""
+
+
+def r_squared(
+    actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None
+) -> float:
+    """Score predictions (rows,) or (rows, outputs): 1 is perfect, 0 no better than the mean."""
+    missed = np.atleast_1d(np.average((actual - predicted) ** 2, 0, weights))
+    spread = np.average((actual - np.average(actual, 0, weights)) ** 2, 0, weights)
+    # A constant output has no spread to explain: it scores 1 if exactly right, or else 0.
+    return float(np.mean(1 - np.divide(missed, spread, out=np.sign(missed), where=spread > 0)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_scratch.datasets import Dataset
 from knn_scratch.estimators import KNeighborsRegressor
+from knn_scratch.estimators.regressors import r_squared
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,5 @@ def evaluate(model: KNeighborsRegressor, dataset: Dataset) -> Fit:
 
     misses = np.abs(predicted - dataset.test_labels)
     mae, rmse = float(misses.mean()), float(np.sqrt(np.mean(misses**2)))
-    spread = float(dataset.test_labels.std())
-    r2 = 1 - (rmse / spread) ** 2 if spread else float(rmse == 0)
+    r2 = r_squared(dataset.test_labels, predicted)
     return Fit(int(np.count_nonzero(misses)), len(misses), seconds, mae, rmse, r2)

@@ -1,6 +1,5 @@
 """Work through tasks in one child process, and start another whenever that one is lost."""
 
-import os
 import pickle
 import shutil
 import sys
@@ -14,7 +13,7 @@ from knn_scratch.classroom.running import r_code
 from knn_scratch.classroom.running.messages import Limits, Reply, Task
 from knn_scratch.classroom.running.process import Child
 from knn_scratch.crosscheck import UnavailableError
-from knn_scratch.crosscheck.adapters.r_session import INSTALL_R
+from knn_scratch.crosscheck.adapters.r_session import find_program
 
 LOADING_SECONDS = 30  # the first import of a large library can be slow
 _START_PYTHON = (
@@ -24,13 +23,8 @@ _START_PYTHON = (
 
 
 def rscript() -> str:
-    """Return the Rscript in R_HOME, or else on the PATH."""
-    home = os.environ.get("R_HOME")
-    program = shutil.which("Rscript", path=Path(home, "bin") if home else None)
-    if program is None:
-        problem = f"R_HOME is {home}, which holds no R" if home else "Rscript is not on the PATH"
-        raise UnavailableError(f"{problem}. Set R_HOME to R's folder, or install R:\n  {INSTALL_R}")
-    return program
+    """Return the program that runs R files."""
+    return find_program("Rscript")
 
 
 def run(language: str, tasks: Sequence[Task], limits: Limits) -> Generator[list[Reply]]:

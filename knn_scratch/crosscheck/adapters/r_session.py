@@ -18,13 +18,19 @@ INSTALL_R = {"win32": "winget install RProject.R", "darwin": "brew install r"}.g
 )
 
 
-def r_version() -> tuple[int, ...]:
-    """Return the (major, minor) version of the R in R_HOME, or else on the PATH."""
+def find_program(name: str) -> str:
+    """Return the path of R or Rscript in R_HOME, or else on the PATH."""
     home = os.environ.get("R_HOME")
-    program = shutil.which("R", path=Path(home, "bin") if home else None)
+    program = shutil.which(name, path=Path(home, "bin") if home else None)
     if program is None:
-        problem = f"R_HOME is {home}, which holds no R" if home else "R is not on the PATH"
+        problem = f"R_HOME is {home}, which holds no R" if home else f"{name} is not on the PATH"
         raise UnavailableError(f"{problem}. Set R_HOME to R's folder, or install R:\n  {INSTALL_R}")
+    return program
+
+
+def r_version() -> tuple[int, ...]:
+    """Return R's (major, minor) version."""
+    program = find_program("R")
     banner = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     found = re.search(r"(\d+)\.(\d+)\.\d", banner.stdout + banner.stderr)
     if found is None:
