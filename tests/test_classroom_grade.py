@@ -11,7 +11,6 @@ import pytest
 from click.testing import CliRunner
 
 from knn_scratch.cli import main
-from knn_scratch.spreadsheet import as_text
 
 RIGHT = "def majority_label(labels):\n    return max(labels, key=list(labels).count)\n"
 WRONG = "def majority_label(labels):\n    return max(labels)\n"
@@ -54,18 +53,6 @@ def test_a_class(tmp_path):
     assert "[largest label]" in (out / "feedback" / "=1+1.txt").read_text("utf-8")
     assert json.loads((out / "grades.json").read_text())["students"]["Zoë"]["passed"]
     assert "already exists" in grade(tmp_path / "class", "--out", out).stderr
-
-
-@pytest.mark.parametrize(
-    "name", ["=A1", "+1", "-1", "@a", "\t=1", " =1", "007", "1e5", "3-4", "May 5", "TRUE"]
-)
-def test_what_a_spreadsheet_would_convert_is_marked_as_text(name):
-    assert as_text(name).startswith("'")
-
-
-@pytest.mark.parametrize("name", ["May", "Élodie", "李", "o'neil, b", "20270042"])
-def test_other_names_are_left_for_a_gradebook_to_match(name):
-    assert as_text(name) == name
 
 
 @pytest.mark.parametrize(

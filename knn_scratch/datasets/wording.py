@@ -14,5 +14,9 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """Return a phrase such as "1 row" or "1,500 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Put a number before a noun that has a regular plural.
+
+    >>> counted(0, "row"), counted(1, "row"), counted(2000, "row")
+    ('no rows', '1 row', '2,000 rows')
+    """
+    return f"{f'{number:,}' if number else 'no'} {noun}{'' if number == 1 else 's'}"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_scratch.datasets.wording import counted
 from knn_scratch.study.lab import Results
 
 
@@ -17,15 +18,6 @@ def number(value: float, digits: int = 3) -> str:
     """
     whole = isinstance(value, int) or 10**digits - 0.5 <= abs(value) < 1e9
     return f"{value:,.0f}" if whole else f"{value:.{digits}g}"
-
-
-def counted(count: int, noun: str) -> str:
-    """Put a number before a noun that has a regular plural.
-
-    >>> counted(0, "row"), counted(1, "row"), counted(2000, "row")
-    ('no rows', '1 row', '2,000 rows')
-    """
-    return f"{number(count) if count else 'no'} {noun}{'' if count == 1 else 's'}"
 
 
 def times(count: int) -> str:
