@@ -74,3 +74,11 @@ def test_a_failed_fit_leaves_the_model_as_it_was():
     with pytest.raises(InputError):
         model.fit([[5], [0]], ["c"])
     assert model.predict([[0]]).tolist() == ["a"]
+
+
+@pytest.mark.parametrize(("fitted", "scored"), [([0, 1], ["0", "1"]), (["0", "1"], [0, 1])])
+def test_scoring_text_against_numbers_is_no_silent_zero(fitted, scored):
+    model = KNeighborsClassifier(1).fit([[0], [1]], fitted)
+    with pytest.raises(InputError, match="both as text"):
+        model.score([[0], [1]], scored)
+    assert model.score([[0], [1]], fitted[::-1]) == 0

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 
 ROOT = Path(__file__).parents[1]
 each_page = pytest.mark.parametrize(
@@ -14,9 +15,10 @@ each_page = pytest.mark.parametrize(
 
 @pytest.mark.slow
 @each_page
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPLBACKEND", "agg")
+    pyplot.switch_backend("agg")
+    request.addfinalizer(lambda: pyplot.close("all"))
     names = {"__name__": "__main__"}
     for block in re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if block.startswith(">>>"):

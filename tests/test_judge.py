@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from knn_scratch import reference
+from knn_scratch.cli import main
 from knn_scratch.crosscheck import Answer, Arithmetic, Implementation, compare, from_knn
 from knn_scratch.errors import InputError
 
@@ -123,3 +125,12 @@ def test_a_failure_is_reported_and_the_others_still_run(run, reason):
 def test_an_unknown_name():
     with pytest.raises(InputError, match="use reference, r, opencv"):
         compare(DATA, LABELS, QUERIES, 5, ["cv"])
+
+
+def test_an_added_file_may_import_its_neighbors(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path / "unused")  # so that the path is restored afterward
+    (tmp_path / "earlier_exercise.py").write_text("from knn_scratch import knn")
+    (tmp_path / "mine.py").write_text("from earlier_exercise import knn")
+    command = ["compare", "--train-rows", "50", "--test-rows", "2", "--only", "reference"]
+    result = CliRunner().invoke(main, [*command, "--add", str(tmp_path / "mine.py")])
+    assert result.exit_code == 0, result.output

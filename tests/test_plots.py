@@ -2,6 +2,7 @@ import io
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -35,6 +36,14 @@ def test_the_scatter_demo(ax):
     assert [line[1].tolist() for line in ax.collections[0].get_segments()] == DATA[:3].tolist()
     assert ax.get_title() == "★ is red (2 of 3 votes)"
     assert ax.get_aspect() == 1
+
+
+def test_features_of_very_different_scale_fill_the_axes_and_say_so(ax):
+    frame = pd.DataFrame(DATA * [1, 1000], columns=["length", "mass"])
+    plots.regions(KNeighborsClassifier(1).fit(frame, LABELS), frame, LABELS, ax=ax)
+    assert (ax.get_aspect(), ax.get_ylabel()) == ("auto", "mass")
+    assert ax.get_xlabel().startswith("length\n(not to scale")
+    assert ax.get_xlim() == pytest.approx((-0.72, 9.72))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """`knn compare`."""
 
 import runpy
+import sys
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import click
@@ -100,6 +102,7 @@ def compare(
 
 
 def _from_file(path: str) -> Implementation:
+    sys.path.append(str(Path(path).resolve().parent))  # it may import the files beside it
     try:
         with common.prints_to_stderr():
             knn = runpy.run_path(path).get("knn")

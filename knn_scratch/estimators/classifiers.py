@@ -49,7 +49,13 @@ class Classifier(Model):
     def score(self, X: ArrayLike | None, y: Any, sample_weight: ArrayLike | None = None) -> float:
         """Return the share of rows of `X` that get their label in `y`."""
         predicted = self.predict(X)
-        right = predicted == validation.as_labels(y, "y", len(predicted))
+        actual = validation.as_labels(y, "y", len(predicted))
+        right = predicted == actual
+        if not right.any() and isinstance(actual[0], str) != isinstance(self.classes_[0], str):
+            raise InputError(
+                f"y has labels like {actual.item(0)!r}, but fit had labels like "
+                f"{self.classes_.item(0)!r}; give both as text, or both as numbers."
+            )
         return float(
             np.average(right, weights=validation.as_row_weights(sample_weight, len(right)))
         )

@@ -59,7 +59,8 @@ def regression(
     # The data's own x are included, since distance weights make the curve spike exactly there.
     along = np.union1d(np.linspace(left, right, 1000), data[(left <= data) & (data <= right)])
     ax = style.axes(ax)
-    ax.plot(data, y, "o", color=style.INK, label="data", zorder=3)
+    size = np.clip(40 / len(data) ** 0.5, 2, 8)  # many large dots would hide the curve
+    ax.plot(data, y, "o", color=style.INK, markersize=size, label="data", zorder=3)
     ax.plot(along, model.predict(along[:, None]), color=style.BLUE, lw=2.5, label="prediction")
     ax.legend(fontsize=style.TEXT_SIZE - 1)
     return ax

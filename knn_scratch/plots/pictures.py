@@ -75,7 +75,7 @@ def neighbors(
     tiles = _as_tiles([np.reshape(query, found.shape[1:]), *found], shape)
     tiles[0, [0, -1]] = tiles[0, :, [0, -1]] = 0.5  # a frame sets the query apart
     ax = _grid(tiles, captions, len(tiles), ax)
-    shown = f", {len(rows)} shown" if len(rows) < len(explanation.rows) else ""
+    shown = f"; the nearest {len(rows)} neighbors" if len(rows) < len(explanation.rows) else ""
     title = f"Verdict: {style.verdict(explanation)}{shown}"
     ax.set_title(title, fontsize=style.TITLE_SIZE, loc="left")
     return ax

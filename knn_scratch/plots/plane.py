@@ -1,4 +1,4 @@
-"""Data with two features, drawn to scale so that what looks nearest is nearest."""
+"""Data with two features, drawn to scale if possible, so that what looks nearest is nearest."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +16,8 @@ from knn_scratch.explanation import Explanation
 from knn_scratch.plots import style
 
 MOST_IN_LEGEND = 12
+MOST_OBLONG = 6  # to scale, anything longer than this many times its width is a mere strip
+NOT_TO_SCALE = "(not to scale: the wider range decides what is near)"
 
 
 def points(
@@ -30,9 +32,11 @@ def points(
 
     `classes` fixes their order, so that each keeps its look while others come and go.
     """
-    data = _as_plane(data)
+    names, data = validation.column_names(data), _as_plane(data)
     labels = validation.as_labels(labels, "labels", len(data))
     looks, ax = _looks(labels, classes), style.axes(ax)
+    if names:
+        ax.set(xlabel=style.as_text(names[0]), ylabel=style.as_text(names[1]))
     size = np.clip(120 / len(data) ** 0.5, 3, 10)
     handles = []
     for label, look in looks.items():
@@ -44,7 +48,7 @@ def points(
         beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
         spacing: dict[str, Any] = {"handletextpad": 0, "borderpad": 0, "markerscale": 10 / size}
         ax.legend(handles=handles, fontsize=style.TEXT_SIZE, **beside, **spacing)
-    ax.set_aspect("equal")
+    _set_scale(ax)
     return ax
 
 
@@ -62,9 +66,9 @@ def vote(
 
     `explanation` is what a classifier's `explain(query)` returned.
     """
-    data, newcomer = _as_plane(data), validation.as_point(query, "query", 2)[0]
+    newcomer = validation.as_point(query, "query", 2)[0]
     ax = points(data, labels, classes=classes, legend=legend, ax=ax)
-    lines = [(newcomer, neighbor) for neighbor in data[explanation.rows]]
+    lines = [(newcomer, neighbor) for neighbor in _as_plane(data)[explanation.rows]]
     ax.add_collection(LineCollection(lines, colors=style.INK, linewidths=1.5, zorder=2))
     winner = _looks(labels, classes).get(explanation.prediction, style.Look("white", ""))
     ax.plot(*newcomer, "*", markersize=22, color=winner.color, markeredgecolor=style.INK, zorder=4)
@@ -97,10 +101,11 @@ def regions(
 
     `extent` is (left, right, bottom, top), cut into `resolution` cells each way.
     """
-    data = _as_plane(data)
-    labels = validation.as_labels(labels, "labels", len(data))
-    margin = 0.08 * np.ptp(data, axis=0).max() or 1
-    low, high = data.min(axis=0) - margin, data.max(axis=0) + margin
+    table = _as_plane(data)
+    labels = validation.as_labels(labels, "labels", len(table))
+    spans = np.ptp(table, axis=0)
+    margin = 0.08 * np.where((spans > 0) & _is_oblong(spans), spans, spans.max() or 1)
+    low, high = table.min(axis=0) - margin, table.max(axis=0) + margin
     left, right, bottom, top = extent or (low[0], high[0], low[1], high[1])
     centers = (np.arange(resolution) + 0.5) / resolution
     grid = np.meshgrid(left + centers * (right - left), bottom + centers * (top - bottom))
@@ -117,7 +122,20 @@ def regions(
 
     ax = style.axes(ax)
     ax.imshow(picture, origin="lower", extent=(left, right, bottom, top))
+    _set_scale(ax)
     return points(data, labels, classes=classes, legend=legend, ax=ax) if show_points else ax
+
+
+def _set_scale(ax: Axes) -> None:
+    """Give both axes the same unit, or else say that they differ."""
+    oblong = _is_oblong(np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1))
+    ax.set_aspect("auto" if oblong else "equal")
+    if oblong and NOT_TO_SCALE not in ax.get_xlabel():
+        ax.set_xlabel(f"{ax.get_xlabel()}\n{NOT_TO_SCALE}".strip())
+
+
+def _is_oblong(spans: np.ndarray) -> bool:
+    return bool(spans.max() > MOST_OBLONG * spans.min())
 
 
 def _as_plane(data: ArrayLike) -> np.ndarray:
