@@ -180,11 +180,11 @@ def test_files_as_windows_saves_them_and_helpers_beside_them(tmp_path):
     ("name", "content", "cause"),
     [
         ("work.py", "print(1)", "defines none of the exercises"),
-        ("work.py", VOTE.encode("utf-16"), "not UTF-8"),
+        ("work.py", VOTE.encode("utf-16-le"), "not UTF-8"),
         ("work.py", "#" * 2**21, "over 1 MB of code"),
         ("work.ipynb", '{"cells": [', "not a readable notebook"),
         ("work.ipynb", "[]", "not a readable notebook"),
-        ("work.docx", VOTE, "not a .py, .ipynb or .R file"),
+        ("work.docx", VOTE, "not a .py, .ipynb, .R or .Rmd file"),
     ],
     ids=range(6),
 )
@@ -226,6 +226,7 @@ def test_the_r_port_a_sourced_file_and_a_syntax_error(tmp_path):
     assert report.passed
     assert "colSums" in report.exercises[0].advice
 
+    assert check(saved(tmp_path / "work.Rmd", f"It's k-NN.\n```{{r a}}\n{code}```\n")).passed
     assert check(saved(tmp_path / "work.R", f"x <- 1 2\n{code}print(x")).passed
     failure = first_failure(check(saved(tmp_path / "work.R", code.replace("1:k", "1 k"))))
     assert "work.R:2:" in failure.problem

@@ -47,12 +47,46 @@ def test_a_class(tmp_path):
     scores = {student: int(row["score"]) for student, row in rows.items()}
     assert scores == {"'=1+1": 0, "copier": 0, "model": 10, "packed": 0, "torn": 0, "Zoë": 10}
     assert list(rows["model"]) == ["student", "score", "possible", "majority_label", "notes"]
-    assert "unpack" in rows["packed"]["notes"]
+    assert rows["packed"]["notes"] == "packed.zip cannot be opened."
     assert "torn: torn.ipynb is not a readable notebook" in result.stdout
     assert ["largest", "label", "1", "majority_label"] in map(str.split, result.stdout.splitlines())
     assert "[largest label]" in (out / "feedback" / "=1+1.txt").read_text("utf-8")
     assert json.loads((out / "grades.json").read_text())["students"]["Zoë"]["passed"]
     assert "already exists" in grade(tmp_path / "class", "--out", out).stderr
+
+
+def test_a_download_from_a_learning_platform(tmp_path):
+    importer = "import tools\ndef majority_label(labels): return tools.vote(labels)"
+    tools = RIGHT.replace("majority_label", "vote")
+    submissions = {
+        "ada_12_99871_ex03_vote-1.py": importer,
+        "ada_12_99872_tools-1.py": tools,
+        "HW_b_o_attempt_2026-10-01-12-00-01_vote.py": WRONG,
+        "HW_b_o_attempt_2026-10-02-09-00-00_vote.py": RIGHT,
+        "HW_b_o_attempt_2026-10-02-09-00-00.txt": "a receipt",
+        "Cy D_44_assignsubmission_file/ex03_vote.py": WRONG,
+        "Cy D_44_assignsubmission_file/ex03_vote (1).py": WRONG,
+        "Cy D_44_assignsubmission_file/ex04_knn.py": WRONG + "# a helper",
+        "Cy D_44_assignsubmission_file/final.py": RIGHT,
+    }
+    folder = fill(tmp_path / "class", submissions)
+    with zipfile.ZipFile(folder / "eve_LATE_13_99873_work.zip", "w") as archive:
+        archive.writestr("work/ex03_vote.py", importer)
+        archive.writestr("work\\tools.py", tools.encode("utf-16"))
+        archive.writestr("work/env/lib/site-packages/other.py", WRONG)
+    assert grade(folder, "--out", tmp_path / "out").exit_code == 0
+    students = json.loads((tmp_path / "out" / "grades.json").read_text())["students"]
+    older = "HW_b_o_attempt_2026-10-01-12-00-01_vote.py/vote.py"
+    assert {name: (each["score"], *each["notes"]) for name, each in students.items()} == {
+        "ada_12": (10,),
+        "Cy D_44": (
+            0,
+            "majority_label was taken from ex03_vote.py, but is in final.py too.",
+            "ex04_knn.py has no function named knn.",
+        ),
+        "eve_LATE_13": (10,),
+        "HW_b_o": (10, f"majority_label was taken from vote.py, but is in {older} too."),
+    }
 
 
 @pytest.mark.parametrize(

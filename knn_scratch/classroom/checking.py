@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from knn_scratch.classroom import catalog, submission
+from knn_scratch.classroom import catalog, sources, submission
 from knn_scratch.classroom.checker import check_submission
 from knn_scratch.classroom.results import Report
 from knn_scratch.classroom.running import Limits, Target, parcel
@@ -38,7 +38,7 @@ def check(
         problem = f"{work} defines none of the exercises' functions; name yours one of {wanted}."
         raise InputError(" ".join(found.notes) or problem)
     # An exercise whose file is here counts, even if its function has been lost.
-    files = {path.name for path in paths}
+    files = set(map(sources.original_name, paths))
     due = [each for each in exercises if names or each in found.targets or each.file in files]
     return check_submission(found, due, limits)
 
@@ -49,7 +49,7 @@ def _files_of(place: str | PathLike[str]) -> list[Path]:
     path = Path(place).expanduser()
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
-    return submission.code_files(path) if path.is_dir() else [path]
+    return submission.files_below(path) if path.is_dir() else [path]
 
 
 def _name_of(function: Callable[..., Any]) -> str:

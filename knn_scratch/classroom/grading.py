@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from knn_scratch.classroom import catalog, sources, submission
+from knn_scratch.classroom import catalog, intake, submission
 from knn_scratch.classroom.checker import check_submission, missing_tool
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.results import Report
@@ -16,8 +16,8 @@ from knn_scratch.errors import InputError
 GRADEBOOK = "grades.csv"
 
 
-def collect(folder: Path, exercises: Sequence[Exercise]) -> dict[str, Submission]:
-    """Return each student's work. A student is a folder, or the files that share a name."""
+def collect(folder: Path, exercises: Sequence[Exercise], scratch: Path) -> dict[str, Submission]:
+    """Return each student's work, which is copied into `scratch` and needs it until graded."""
     entries: dict[str, list[Path]] = defaultdict(list)
     for path in sorted(folder.iterdir(), key=lambda path: path.name.casefold()):
         if any(path.name == exercise.file for exercise in catalog.EXERCISES.values()):
@@ -26,25 +26,23 @@ def collect(folder: Path, exercises: Sequence[Exercise]) -> dict[str, Submission
                 "Give the folder that holds all the students, or use knn check."
             )
         if submission.is_visible(path.name) and not (path / GRADEBOOK).is_file():
-            entries[path.name if path.is_dir() else path.stem].append(path)
-    return {student: work_in(paths, exercises) for student, paths in entries.items()}
+            entries[intake.owner_and_name(path)[0]].append(path)
+    return {
+        student: work_in(paths, exercises, scratch / str(number))
+        for number, (student, paths) in enumerate(entries.items())
+    }
 
 
-def work_in(entries: Sequence[Path], exercises: Sequence[Exercise]) -> Submission:
-    """Read one student's files and folders. What cannot be read becomes a note."""
-    folders = [entry for entry in entries if entry.is_dir()]
-    paths = [path for path in entries if path.suffix.lower() in sources.SUFFIXES and path.is_file()]
+def work_in(entries: Sequence[Path], exercises: Sequence[Exercise], home: Path) -> Submission:
+    """Read one student's files and folders, by way of `home`. What cannot be read is noted."""
     try:
-        paths += [path for folder in folders for path in submission.code_files(folder)]
+        notes = intake.gather(entries, home)
+        found = submission.find(submission.files_below(home), exercises)
     except InputError as error:
         return Submission(notes=[str(error)])
-    # A loose file lies beside the other students' files, which it must not import.
-    found = submission.find(paths, exercises, alone=entries)
+    found.notes += notes
     if not found.targets and not found.notes:
-        others = [inner for folder in folders for inner in folder.iterdir()] + list(entries)
-        is_packed = any(path.suffix.lower() == ".zip" for path in others)
-        remedy = "unpack the zip file" if is_packed else "check the names of files and functions"
-        found.notes.append(f"No exercise was found; {remedy}.")
+        found.notes.append("No exercise was found; check the names of files and functions.")
     return found
 
 

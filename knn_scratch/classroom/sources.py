@@ -1,6 +1,7 @@
 """Read the code in a student's script or notebook, without running any of it."""
 
 import ast
+import codecs
 import json
 import re
 import warnings
@@ -11,12 +12,14 @@ from typing import NamedTuple
 
 from knn_scratch.errors import InputError
 
-SUFFIXES = (".py", ".ipynb", ".r")
+SUFFIXES = (".py", ".ipynb", ".r", ".rmd")
 LARGEST_FILE = 50 * 2**20  # a notebook with many pictures
 LONGEST_CODE = 2**20
 _MOST_REPAIRS = 200
 _MAGIC = re.compile(r"\s*([%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$)")
 _STARTS_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[\w@%!]")
+_COPY_MARKS = re.compile(r"( ?\(\d+\)|-\d+|( -)? [Cc]opy( \d+)?|-Copy\d+)+$")
+_R_CHUNK = re.compile(r"^[ \t]*```+ *\{r\b[^\n]*(.*?)^[ \t]*```", re.MULTILINE | re.DOTALL)
 _PARSING = Lock()  # warning filters belong to the whole process
 
 
@@ -28,18 +31,37 @@ class Cell(NamedTuple):
     text: str
 
 
+def original_name(path: Path) -> str:
+    """Return a file's name without the marks that a second download or upload adds.
+
+    >>> [original_name(Path(name)) for name in ["vote (1).py", "vote-2.py", "vote - Copy.py"]]
+    ['vote.py', 'vote.py', 'vote.py']
+    """
+    return _COPY_MARKS.sub("", path.stem) + path.suffix
+
+
+def or_its_copy(path: Path) -> Path:
+    """Return `path` or, if that is missing, the last of its copies."""
+    copies = (each for each in path.parent.glob("*") if original_name(each) == path.name)
+    return path if path.is_file() else max(copies, default=path)
+
+
 def read(path: Path) -> list[Cell]:
-    """Return the code in a .py, .R or .ipynb file."""
+    """Return the code in a script, a notebook or an R Markdown file."""
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path.name} is not a .py, .ipynb or .R file; save your code as one.")
+        raise InputError(f"{path.name} is not a .py, .ipynb, .R or .Rmd file; save it as one.")
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path.name} is over {LARGEST_FILE >> 20} MB; clear its outputs or data.")
+    is_wide = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Stray bytes, as from an old Windows editor, can only matter inside comments and strings.
-    text = path.read_text("utf-8-sig", errors="replace")
+    text = path.read_text("utf-16" if is_wide else "utf-8-sig", errors="replace")
     if "\0" in text:
         raise InputError(f"{path.name} is not UTF-8 text; save it again with that encoding.")
     if path.suffix.lower() == ".ipynb":
         cells = list(_notebook_cells(path.name, text))
+    elif path.suffix.lower() == ".rmd":
+        chunks = enumerate(_R_CHUNK.findall(text), 1)
+        cells = [Cell(f"{path.name}, chunk {number}", "r", code[1:]) for number, code in chunks]
     else:
         cells = [Cell(path.name, "python" if path.suffix.lower() == ".py" else "r", text)]
     if sum(len(cell.text) for cell in cells) > LONGEST_CODE:

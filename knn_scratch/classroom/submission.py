@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from knn_scratch.classroom import sources
+from knn_scratch.classroom import catalog, sources
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.running import Target
 from knn_scratch.errors import InputError
@@ -34,14 +34,14 @@ class Submission:
     notes: list[str] = field(default_factory=list)
 
 
-def code_files(folder: Path) -> list[Path]:
-    """Return the scripts and notebooks below `folder`, but no hidden files or installed ones."""
-    found: list[Path] = []
+def files_below(folder: Path, suffixes: Sequence[str] = sources.SUFFIXES) -> list[Path]:
+    """Return the scripts and notebooks at or below a path, but no hidden or installed ones."""
+    found = [folder] if folder.is_file() and folder.suffix.lower() in suffixes else []
     for parent, folders, files in os.walk(folder):
         is_environment = "pyvenv.cfg" in files or "conda-meta" in folders
         folders[:] = [] if is_environment else sorted(filter(is_visible, folders))
         paths = (Path(parent, name) for name in sorted(filter(is_visible, files)))
-        found += [path for path in paths if path.suffix.lower() in sources.SUFFIXES]
+        found += [path for path in paths if path.suffix.lower() in suffixes]
         if len(found) > MOST_FILES:
             raise InputError(f"{folder} has over {MOST_FILES} code files; give a smaller folder.")
     return found
@@ -52,10 +52,8 @@ def is_visible(name: str) -> bool:
     return not name.startswith((".", "__"))
 
 
-def find(
-    paths: Sequence[Path], exercises: Sequence[Exercise], alone: Sequence[Path] = ()
-) -> Submission:
-    """Look for `exercises` in `paths`. Each may import the files beside it, unless in `alone`."""
+def find(paths: Sequence[Path], exercises: Sequence[Exercise]) -> Submission:
+    """Look for `exercises` in `paths`. Each may import the files beside it."""
     submission = Submission()
     cells = {}
     for path in paths:
@@ -65,22 +63,39 @@ def find(
             submission.notes.append(str(error))
     found = [_exercises_in(path, cells[path], exercises) for path in cells]
     for exercise in exercises:
-        # Prefer real work to a stub, a definition to an alias, and the exercise's own file.
         places = sorted(
             (in_file[exercise] for in_file in found if exercise in in_file),
-            key=lambda at: (at.is_alias, not at.started, at.path.name != exercise.file),
+            key=lambda place: _rank(place, exercise),
         )
         if places:
             path, _, started, _ = places[0]
-            folder = None if path in alone else path.resolve().parent
-            target = Target(path.name, exercise.name, cells[path], folder)
+            target = Target(path.name, exercise.name, cells[path], path.resolve().parent)
             submission.targets[exercise] = target if started else None
-            rivals = [at.path for at in places[1:] if at.started and not at.is_alias]
-            if rivals and path.name != exercise.file:
-                submission.notes.append(
-                    f"{exercise.name} was taken from {path.name}, but is in {rivals[0].name} too."
-                )
+            submission.notes += _doubts(exercise, places, cells)
+        elif exercise.file in map(sources.original_name, cells):
+            submission.notes.append(f"{exercise.file} has no function named {exercise.name}.")
     return submission
+
+
+def _rank(place: Definition, exercise: Exercise) -> tuple[int, ...]:
+    """Prefer a definition to an alias, work to a stub, its own file, and the top folder."""
+    elsewhere = sources.original_name(place.path) != exercise.file
+    is_copy = place.path.name != exercise.file
+    return place.is_alias, not place.started, elsewhere, len(place.path.parts), is_copy
+
+
+def _doubts(
+    exercise: Exercise, places: list[Definition], cells: dict[Path, list[sources.Cell]]
+) -> Iterator[str]:
+    """Point out another version, unless it is the same or a helper in another exercise's file."""
+    others = {each.file for each in catalog.EXERCISES.values()} - {exercise.file}
+    taken = places[0].path
+    for rival in (at.path for at in places[1:] if at.started and not at.is_alias):
+        differs = [cell.text for cell in cells[rival]] != [cell.text for cell in cells[taken]]
+        if differs and sources.original_name(rival) not in others:
+            top = os.path.commonpath([taken, rival])
+            one, other = (path.relative_to(top).as_posix() for path in (taken, rival))
+            yield f"{exercise.name} was taken from {one}, but is in {other} too."
 
 
 def _exercises_in(
@@ -100,7 +115,7 @@ def _exercises_in(
     sure = {
         each: place
         for each, place in found.items()
-        if path.name == each.file
+        if sources.original_name(path) == each.file
         or place.parameters == list(each.parameters)
         or (each.name in ("knn", "my_knn") and not place.is_alias)
     }

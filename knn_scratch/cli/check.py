@@ -26,7 +26,7 @@ def checking_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-@click.command(epilog="FILE is a .py, .ipynb or .R file, or a folder of them.")
+@click.command(epilog="FILE is a .py, .ipynb, .R or .Rmd file, or a folder of them.")
 @click.argument("file")
 @checking_options
 @common.json_option

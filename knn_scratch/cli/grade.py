@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -13,7 +14,7 @@ from knn_scratch.errors import InputError
 _PATH = click.Path(path_type=Path)
 
 
-@click.command(epilog="DIR holds a .py, .ipynb or .R file, or a folder, for each student.")
+@click.command(epilog="DIR holds a script, notebook, zip file or folder for each student.")
 @click.argument(
     "folder",
     metavar="[DIR]",
@@ -47,6 +48,7 @@ def grade(
     from knn_scratch.classroom.exercise import POINTS
 
     exercises, limits = catalog.select(only, skip), Limits(seconds, memory)
+    scratch = Path(click.get_current_context().with_resource(TemporaryDirectory(prefix="knn-")))
     if gradescope_zip and not folder:
         gradescope.write_autograder(gradescope_zip, exercises)
         points = POINTS * len(exercises)
@@ -57,11 +59,12 @@ def grade(
         raise click.UsageError("Give either DIR or --gradescope-zip.")
     elif gradescope_results:
         with files.creating(gradescope_results) as draft:
-            (report,) = grading.grade([grading.work_in([folder], exercises)], exercises, limits, 1)
+            handed_in = grading.work_in([folder.resolve()], exercises, scratch)
+            (report,) = grading.grade([handed_in], exercises, limits, 1)
             draft.write_text(json.dumps(gradescope.results(report), indent=1), "utf-8")
         click.echo(str(report))
     else:
-        work = grading.collect(folder, exercises)
+        work = grading.collect(folder, exercises, scratch)
         exercises = exercises if only else grading.assigned([*work.values()], exercises)
         if not work or not exercises:
             raise InputError(f"{folder} holds no exercise; give the folder of submissions.")

@@ -39,6 +39,7 @@ def _validate(
     split: Step = lambda in_fold: (~in_fold, in_fold),
     lookup: Step = lambda labels, train: labels[train],
     pool: Step = lambda hits: np.concatenate(hits).mean(),
+    carry: Step = model.unchanged,
     choose: Step = lambda ks, scores: ks[scores == scores.max()],
     pack: Step = lambda *pair: pair,
     on_tie: Step = lambda: None,
@@ -50,6 +51,7 @@ def _validate(
         return np.asarray(case.labels[test] == guesses)
 
     scores = np.array([pool([hits(fold, k) for fold in np.unique(case.folds)]) for k in case.ks])
+    scores = carry(scores)
     best, *rivals = choose(np.array(case.ks), scores).tolist()
     if rivals:
         on_tie()
@@ -105,6 +107,12 @@ _MISTAKES = [
             lambda hits: np.sum(hits) / len(hits),
             lambda hits: np.mean(hits, axis=1).sum(),
         ],
+    ),
+    Mistake(
+        "counts not reset",
+        "The answers for one k are carried over to the next. Start again from 0 for each k.",
+        "carry",
+        [np.cumsum, lambda scores: scores.cumsum() / np.arange(1, len(scores) + 1)],
     ),
     Mistake(
         "worst k",

@@ -87,7 +87,15 @@ DISTANCE = Exercise(
     _distance,
     lambda case, answer: "" if same(answer, _distance(case)) else "This is not the distance.",
     [checks.adapted(each, _one_row) for each in (checks.ORDINARY, checks.PIXELS, checks.FRACTIONS)],
-    _MISTAKES,
+    [
+        *(each for each in _MISTAKES if each.name != "wrong axis"),  # a point has only one axis
+        Mistake(
+            "no sum",
+            "It returns a number for each feature. Add the squares before you take the root.",
+            "metric",
+            [lambda data, x: abs(data - x)],
+        ),
+    ],
     instead_of_loop="With arrays, a - b subtracts all the features at once.",
 )
 

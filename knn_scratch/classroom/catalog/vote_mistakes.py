@@ -11,7 +11,7 @@ from knn_scratch.classroom.fairness import ANY
 
 
 def _instead(name: str, what: str, *variants: Step) -> Mistake:
-    advice = f"It returns {what}. Count how often each label occurs; return the most frequent."
+    advice = f"It returns {what}. Add up each label's votes, and return the label with the most."
     return Mistake(name, advice, "vote", variants)
 
 
@@ -40,7 +40,7 @@ VOTING = (
     _instead("nearest label", "the nearest neighbor's label", lambda y, d: y[d == d.min()]),
     _instead(
         "last label",
-        "whichever label it looks at last",
+        "whichever label it looks at last, as when the best total so far is never updated",
         lambda labels, d: labels[d == d.max()],
         lambda labels, _: list(Counter(labels))[-1],
     ),

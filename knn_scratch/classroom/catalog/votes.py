@@ -112,6 +112,7 @@ WEIGHTED_VOTE = Exercise(
                 ),
             ],
             points=3,
+            has_ties=True,
         ),
         checks.adapted(checks.LARGE_LABELS, _only_neighbors),
     ],

@@ -94,8 +94,8 @@ class Siblings:
         """Answer for a file or a folder of that name, as `sys.meta_path` expects."""
         if self.folder:
             path = self.folder.joinpath(*name.split("."))
-            if path.with_suffix(".py").is_file():
-                return ModuleSpec(name, self, origin=str(path.with_suffix(".py")))  # type: ignore[arg-type]
+            if (script := sources.or_its_copy(path.with_suffix(".py"))).is_file():
+                return ModuleSpec(name, self, origin=str(script))  # type: ignore[arg-type]
             if path.is_dir():
                 return ModuleSpec(name, None, is_package=True)
         return None

@@ -76,5 +76,6 @@ def _with_sourced(
             if target.folder and name not in seen:
                 seen.add(name)
                 with suppress(InputError, OSError):
-                    yield from _with_sourced(target, sources.read(target.folder / name), seen)
+                    sourced = sources.read(sources.or_its_copy(target.folder / name))
+                    yield from _with_sourced(target, sourced, seen)
         yield cell
