@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.widgets import RadioButtons, Slider
 
-from knn_scratch import KNeighborsClassifier, metrics, plots, voting
+from knn_scratch import metrics, plots, voting
+from knn_scratch.estimators import KNeighborsClassifier
 from knn_scratch.plots import style
 
 CLASSES = ("red", "blue", "green")
