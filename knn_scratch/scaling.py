@@ -37,6 +37,11 @@ class Scaler(NamedTuple):
         rows = validation.as_queries(X, "X", len(self.unit), "the scaler")
         return np.asarray((rows - self.offset) / self.unit)
 
+    def restore(self, scaled: np.ndarray) -> np.ndarray:
+        """Undo `transform`. A zero comes back as zero, in spite of rounding."""
+        rows = scaled * self.unit + self.offset
+        return np.where(np.abs(rows) < 1e-12 * np.abs(self.offset), 0, rows)
+
 
 def swamping(data: np.ndarray) -> tuple[int, int, float] | None:
     """Return a feature of `data` that drowns out others, one of those, and their spreads' ratio."""

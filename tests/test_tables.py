@@ -64,7 +64,11 @@ SAVED = {
     "aligned with tabs": text(delimiter="\t").replace("5\t", "5\t\t", 3),
     "numpy's comment": "# " + CLEAN,
     "pandas' row numbers": text([[n - 1 if n else "", *row] for n, row in enumerate(ROWS)]),
-    "label first": text([[row[2], *row[:2]] for row in ROWS]),
+    "label first": text([[row[2], *row[:2]] for row in ROWS]).replace("kind", "class"),
+    "units": text([NAMES] + [[f"${a}", f"{b} m2", label] for a, b, label in ROWS[1:]]),
+    "units and decimal commas": text(
+        [NAMES] + [[f"{a} €", f"{b}%", label] for a, b, label in ROWS[1:]], ";"
+    ).replace(".", ","),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
 
@@ -97,6 +101,10 @@ def test_another_encoding(read):
         (changed(3, 1, ""), "row 4, column 'größe': the cell is empty"),
         ("Title\n\n" + changed(3, 0, "?"), "row 6, column 'length': the value is missing"),
         (changed(1, 0, "about 2"), "row 2, column 'length': 'about 2' is not a number"),
+        (changed(1, 0, "2 kg"), "row 2.*'2 kg' is not a number"),
+        ("a,label\n1 kg,x\n2 kg,y\n900 g,x\n", "row 4.*'900 g' is not a number in kg"),
+        ("a,label\n1%,x\n2%,y\n0.03,x\n", "row 4.*'0.03' is not a number in %"),
+        ("a;label\n1,659 €;x\n1,729 €;y\n", "could mean 1659 or 1.659"),
         (changed(5, 0, "inf"), "'inf' is not a number"),
         (changed(5, 0, "1_0"), "'1_0' is not a number"),
         (changed(5, 0, "1e999"), "too large"),
@@ -140,6 +148,9 @@ def test_a_fault_is_named_with_its_place(read, content, cause):
         ("a;b;label\n1.234;0,5;x\n2.500;1;y\n", {}, 1234),
         ("a;b;label\n1,234;0,5;x\n2,500;1;y\n", {}, 1.234),
         ('a,label\n"1,234.5",x\n2,y\n', {}, 1234.5),
+        ('a,label\n"$399,000",x\n$900,y\n', {}, 399_000),
+        ("a;label\n399.000 €;x\n1.000 €;y\n", {}, 399_000),
+        ("1.5 cat\n2.5 dog\n", {}, 1.5),
         ("a;label\n1 234,5;x\n2;y\n", {}, 1234.5),
     ],
 )

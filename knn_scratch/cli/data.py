@@ -20,13 +20,15 @@ DATA_HELP = (
 _FILE_OPTIONS = [
     click.option("--label", metavar="COLUMN", help="The column to predict: a name or a number."),
     click.option("--ignore", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b."),
-    click.option("--keep", metavar="COLUMNS", multiple=True, help="Features that look like ids."),
+    click.option("--keep", metavar="COLUMNS", multiple=True, help="Columns not to leave out."),
+    click.option("--skip-incomplete", is_flag=True, help="Skip training and test rows with gaps."),
     click.option(
         "--scale",
         type=click.Choice(SCALES),
         default="auto",
         help="Rescale the features. The default, auto, standardizes if one swamps others.",
     ),
+    click.option("--trust-scale", is_flag=True, help="Accept new rows on a very different scale."),
     click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark."),

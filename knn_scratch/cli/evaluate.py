@@ -1,5 +1,6 @@
 """`knn evaluate`."""
 
+from collections import Counter
 from typing import Any
 
 import click
@@ -7,6 +8,7 @@ import click
 from knn_scratch import voting
 from knn_scratch.cli import common, model
 from knn_scratch.datasets import Dataset
+from knn_scratch.datasets.wording import figure
 from knn_scratch.recipes import RECIPES
 from knn_scratch.study import evaluation, regression
 
@@ -50,7 +52,7 @@ def evaluate(
         if settings.regression:
             fit = regression.evaluate(estimator, dataset)
             facts |= vars(fit)
-            lines["Error"] = f"{fit.mae:.4g} on average, {fit.rmse:.4g} root mean square"
+            lines["Error"] = f"{figure(fit.mae)} on average, {figure(fit.rmse)} root mean square"
             lines["R squared"] = f"{fit.r2:.3f} (1 is perfect, 0 no better than the mean)"
         else:
             result = evaluation.evaluate(estimator, dataset)
@@ -58,6 +60,12 @@ def evaluate(
             facts |= vars(result) | {"accuracy": result.accuracy}
             facts["confusions"] = [confusion._asdict() for confusion in confusions]
             lines["Accuracy"] = f"{result.accuracy:.2%} ({result.errors:,} wrong)"
+            commonest = Counter(dataset.train_labels.tolist()).most_common(1)[0][0]
+            facts["baseline"] = baseline = float((dataset.test_labels == commonest).mean())
+            if result.accuracy <= baseline:
+                lines["Baseline"] = (
+                    f"{baseline:.2%} by always answering {commonest}; the model does no better"
+                )
     if settings.recipe and (published := RECIPES[settings.recipe].published.get(dataset.name)):
         facts["published"] = published._asdict()
         lines["Published"] = (

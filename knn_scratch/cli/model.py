@@ -31,6 +31,7 @@ def _count_or_auto(text: str) -> int | str:
 _OPTIONS = [
     click.option(
         "-k",
+        "--k",
         type=_count_or_auto,
         default="5",
         metavar="N|auto",

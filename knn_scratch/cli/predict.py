@@ -8,9 +8,12 @@ import numpy as np
 
 from knn_scratch import datasets, files, spreadsheet
 from knn_scratch.cli import common, data, model
+from knn_scratch.datasets.dataset import Examples
+from knn_scratch.datasets.wording import counted
 from knn_scratch.errors import InputError
 
 MOST_DRAWN = 12
+MOST_PRINTED = 10  # when all are saved
 
 
 @click.command(epilog=common.DATA_HELP.replace("DATA", "TRAIN").rpartition(" The default")[0])
@@ -38,8 +41,12 @@ def predict(
     """
     if explain and as_json:
         raise click.UsageError("--explain does not go with --json.")
+    if out is not None and not out.lower().endswith(".csv"):
+        raise click.UsageError(f"--out writes CSV, which Excel opens; {out!r} must end in .csv.")
     settings = model.Settings(**{name: given.pop(name) for name in model.NAMES})
-    dataset = data.load(train, regression=settings.regression, hold_out=False, **given)
+    dataset = data.load(
+        train, regression=settings.regression, hold_out=False, queries=queries[0], **given
+    )
     found = [datasets.read_queries(query, dataset, **given) for query in queries]
     rows = np.concatenate([each.data for each in found])
     origins = [origin for each in found for origin in each.origins]
@@ -55,13 +62,15 @@ def predict(
         estimator = settings.build(dataset).fit(dataset.train_data, dataset.train_labels)
         with common.progress_bar("Predicting", len(rows)):
             answers = _answers(estimator, rows, origins, bool(settings.regression))
+        answers = _with_ids(answers, found)
+        header = [str(dataset.id_name) if key == "id" else key for key in answers[0]]
         if plot_path:
             from knn_scratch.live import sheet  # imports matplotlib
 
             sheet.save(estimator, dataset, rows[:MOST_DRAWN], origins[:MOST_DRAWN], plot_path)
         if out_path:
             table = (each.values() if settings.regression else _cells(each) for each in answers)
-            spreadsheet.write(out_path, [answers[0].keys(), *table])
+            spreadsheet.write(out_path, [header, *table])
 
     if as_json:
         facts = {"data": dataset.name, "notes": dataset.notes} | settings.as_json()
@@ -70,7 +79,10 @@ def predict(
         for origin, row in zip(origins, rows, strict=True):
             click.echo(f"{origin}\n{estimator.explain(row)}\n")
     else:
-        common.print_table(list(answers[0]), map(_cells, answers), ["left"] * len(answers[0]))
+        shown = answers[:MOST_PRINTED] if out else answers
+        common.print_table(header, map(_cells, shown), ["left"] * len(header))
+    if out:
+        data.tell((f"Saved {counted(len(answers), 'prediction')} in {out}.",))
     if refused:
         raise InputError("\n".join(refused))
 
@@ -90,10 +102,18 @@ def _answers(
     return answers
 
 
+def _with_ids(answers: list[dict[str, Any]], found: list[Examples]) -> list[dict[str, Any]]:
+    if not any(each.ids for each in found):
+        return answers
+    ids = [name for each in found for name in each.ids or [""] * len(each.origins)]
+    return [{"id": name} | answer for name, answer in zip(ids, answers, strict=True)]
+
+
 def _cells(answer: dict[str, Any]) -> list[str]:
+    which = [answer[key] for key in ("id", "query") if key in answer]
     if "votes" not in answer:
-        return [answer["query"], f"{answer['prediction']:.10g}"]
+        return [*which, f"{answer['prediction']:.10g}"]
     shares = list(answer["votes"].values())
     votes = ", ".join(f"{label}: {share:.0%}" for label, share in answer["votes"].items())
     tie = " (a tie)" if shares.count(shares[0]) > 1 else ""
-    return [answer["query"], str(answer["prediction"]), votes + tie]
+    return [*which, str(answer["prediction"]), votes + tie]

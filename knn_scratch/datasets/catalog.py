@@ -72,6 +72,8 @@ def load(
     <Dataset mnist: train (11774, 784), test (1954, 784)>
     """
     chosen, wanted = Options(**options), None if labels is None else list(labels)
+    if isinstance(source, str) and source.lower() in _LOADERS and not Path(source).exists():
+        source = source.lower()
     if source == "r-digits":
         r_digits.check_digits(wanted or [])
     if source in _LOADERS:

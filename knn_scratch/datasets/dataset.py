@@ -17,22 +17,34 @@ Rows = np.ndarray | slice
 
 
 class Schema(NamedTuple):
-    """The columns of the table that a data set came from; `label` and `features` index `names`."""
+    """The columns of the table that a data set came from.
+
+    `label`, `features` and `identifier` index `names` and `units`. `decimal` is the table's
+    decimal mark, if its numbers show one.
+    """
 
     names: tuple[str, ...]
     has_header: bool
     label: int
     features: tuple[int, ...]
+    identifier: int | None
+    units: tuple[str, ...]
+    delimiter: str | None
+    decimal: str | None
 
 
 class Examples(NamedTuple):
-    """More rows for a data set. `origins` says where each is from, `refused` why others are not."""
+    """More rows for a data set. `origins` says where each is from, `refused` why others are not.
+
+    `ids` holds each row's cell in the column that identifies the training rows, if it has one.
+    """
 
     data: np.ndarray
     labels: np.ndarray | None
     origins: list[str]
     notes: tuple[str, ...] = ()
     refused: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +73,13 @@ class Dataset:
     def feature_names(self) -> tuple[str, ...] | None:
         """The names of the features, if they came from a table."""
         return self.schema and tuple(self.schema.names[place] for place in self.schema.features)
+
+    @property
+    def id_name(self) -> str | None:
+        """The name of the table's column that identifies rows, if there is one."""
+        if self.schema is None or self.schema.identifier is None:
+            return None
+        return self.schema.names[self.schema.identifier]
 
     @classmethod
     def whole(

@@ -9,6 +9,11 @@ TABLES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".tra", ".tes", ".tes
 PICTURES = re.compile(r"\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|avif|hei[cf]|p[bgp]m)", re.IGNORECASE)
 
 
+def is_table(path: Path) -> bool:
+    """Return whether the name is that of a text table or a workbook."""
+    return path.suffix.lower() in TABLES and not path.is_dir()
+
+
 def is_picture(path: Path) -> bool:
     """Return whether the name is that of an image file."""
     return bool(PICTURES.fullmatch(path.suffix))

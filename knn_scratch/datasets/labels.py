@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from knn_scratch.datasets.dataset import Dataset
-from knn_scratch.datasets.numerals import is_number
+from knn_scratch.datasets.numerals import is_quantity
 from knn_scratch.datasets.wording import counted, listing
 from knn_scratch.errors import InputError
 from knn_scratch.validation.numbers import as_numbers
@@ -34,12 +34,19 @@ def as_classes(dataset: Dataset, certain: bool) -> Dataset:
     scattered = once_only > 10 or once_only == len(labels) > 4
     if not integers:  # 1.5 is seldom the name of a class
         scattered |= len(texts) > 20 or once_only > 2
-    numeric = all(is_number(text) and not re.match(r"0\d", text) for text in texts)
-    if numeric and scattered and not (certain or dataset.image_shape):
+    numeric = all(is_quantity(text) and not re.match(r"0\d", text) for text in texts)
+    in_doubt = not (certain or dataset.image_shape)
+    if in_doubt and numeric and scattered:
         raise InputError(
             f"The labels in {dataset.name} are {len(texts):,} different numbers, which looks like "
             "a quantity. Use --regression (with evaluate or predict), another --label, "
             "or --classification if they really are classes."
+        )
+    if in_doubt and once_only > max(4, len(labels) / 4):
+        raise InputError(
+            f"{once_only:,} of the {len(texts):,} labels in {dataset.name} occur only once "
+            f"({listing(classes[counts == 1], 4)}), so they cannot be learned as classes. Choose "
+            "another --label, or say --classification if they really are classes."
         )
     if integers and labels.dtype.kind not in "iu":
         labels = np.array(integers)[codes]

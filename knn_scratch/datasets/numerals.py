@@ -1,6 +1,7 @@
-"""Numbers as people write them: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5."""
+"""Numbers as people write them: 1234.5, 1234,5, 1,234.5, 1.234,5, 1 234,5, $5 or 5 kg."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,11 +22,41 @@ _PLAIN = re.compile(r"[-+.0-9eE\n]*")
 _AS_PYTHON = {
     mark: str.maketrans(f"{mark}\N{MINUS SIGN}", ".-", _OTHER[mark] + _SPACERS) for mark in _OTHER
 }
+CURRENCY = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20c0]|USD|EUR|GBP|CHF")  # the range has € and others
+_UNIT = rf"(?:[^\W\d_]|[%°]|{CURRENCY.pattern})[^\d,;|\t]{{0,9}}(?:(?<=m)[23])?"
+_WITH_UNIT = re.compile(
+    rf"(?P<sign>[-+\N{{MINUS SIGN}}]?)(?P<before>{CURRENCY.pattern})?\s*"
+    rf"(?P<number>{_NUMBER[''].pattern})(?<=\d)\s*(?P<after>{_UNIT})?"
+)
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """Return the number and its unit, or else `text` and no unit.
+
+    >>> [split_unit(text) for text in ("-$1,200", "12 kg", "7", "7.png", "room 7")]
+    [('-1,200', '$'), ('12', 'kg'), ('7', ''), ('7.png', ''), ('room 7', '')]
+    """
+    if not (found := _WITH_UNIT.fullmatch(text)):
+        return text, ""
+    return found["sign"] + found["number"], (found["before"] or "") + (found["after"] or "")
+
+
+def usual_unit(texts: Sequence[str]) -> str:
+    """Return the unit that most of `texts` have, if there is one."""
+    if _PLAIN.fullmatch("\n".join(texts)):
+        return ""
+    unit, count = Counter(split_unit(text)[1] for text in texts).most_common(1)[0]
+    return unit if 2 * count > len(texts) else ""
 
 
 def is_number(text: str, mark: str = "") -> bool:
     """Return whether `text` is a number with this decimal mark, or by default with either."""
     return _NUMBER[mark].fullmatch(text) is not None
+
+
+def is_quantity(text: str) -> bool:
+    """Return whether `text` is a number, with or without a unit."""
+    return is_number(text) or is_number(split_unit(text)[0])
 
 
 def parse(texts: Sequence[str], mark: str) -> np.ndarray | None:

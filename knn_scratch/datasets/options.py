@@ -1,7 +1,7 @@
 """What a user can say about their own files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 from knn_scratch import scaling
@@ -23,9 +23,12 @@ class Options:
 
     label: str | int | None = None
     ignore: ColumnNames = ()
-    keep: ColumnNames = ()  # features, although they look like identifiers
+    keep: ColumnNames = ()  # features, although they look like identifiers or the label
     regression: bool | None = None  # False: the labels are classes, however many
     test: str | PathLike[str] | None = None
+    queries: str | PathLike[str] | None = None  # a column that this table lacks may be the label
+    skip_incomplete: bool = False  # leave out training and test rows with gaps
+    trust_scale: bool = False  # accept test rows and queries however unlike the training rows
     hold_out: bool = True  # False keeps every row for training
     seed: int = 0
     scale: str | None = None
@@ -43,6 +46,10 @@ class Options:
         }.items():
             if getattr(self, name) not in (None, *allowed):
                 raise InputError(f"{name} is {getattr(self, name)!r}; use one of {allowed}.")
+
+    def for_other_files(self) -> "Options":
+        """Drop --sheet and --header, which describe the training file alone."""
+        return replace(self, sheet=None, header=None if self.header else self.header)
 
     def refuse(self, names: Sequence[str], source: object) -> None:
         """Object to any of these options, which would have no effect on `source`."""

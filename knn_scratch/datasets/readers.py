@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from knn_scratch.datasets import formats, idx_folder, npz
+from knn_scratch.datasets import formats, idx_folder, mismatch, npz
 from knn_scratch.datasets.dataset import Dataset, Examples
 from knn_scratch.datasets.options import Options
 from knn_scratch.errors import InputError
@@ -17,14 +17,17 @@ def read_training(path: Path, options: Options) -> Dataset:
     """Return what the file or folder holds, which may or may not include test rows."""
     if path.suffix.lower() not in formats.WORKBOOKS:
         options.refuse(["sheet"], path)
-    if _is_table(path):
+    if formats.is_table(path):
         from knn_scratch.datasets import tables
 
         options.refuse(["pictures"], path)
         return tables.read_training(path, options)
     options.refuse(["label", "ignore", "keep"], path)
     if path.suffix.lower() == ".npz":
-        return npz.read_training(path)
+        dataset = npz.read_training(path)
+        if not options.trust_scale and options.test is None:
+            mismatch.check(dataset.test_data, dataset, f"The test array in {path}")
+        return dataset
     if not path.is_dir():
         raise _unknown_kind(path, "For IDX files or pictures, give the folder that holds them.")
     if idx_folder.files_in(path):
@@ -38,17 +41,21 @@ def read_like(path: Path, dataset: Dataset, options: Options, labeled: bool) -> 
     """Return the rows of another file or folder with the features of `dataset`, not yet scaled."""
     if not path.exists():
         raise InputError(f"There is no file or folder '{path}'; check its name.")
-    if _is_table(path):
+    if path.is_dir() or formats.is_picture(path):  # these are brought to the data set's scale
+        from knn_scratch.datasets import pictures
+
+        return pictures.read_like(path, dataset, labeled)
+    if formats.is_table(path):
         from knn_scratch.datasets import tables
 
-        return tables.read_like(path, dataset, options, labeled)
-    if path.suffix.lower() == ".npz":
-        return npz.read_like(path, dataset, labeled)
-    if not (path.is_dir() or formats.is_picture(path)):
+        found = tables.read_like(path, dataset, options, labeled)
+    elif path.suffix.lower() == ".npz":
+        found = npz.read_like(path, dataset, labeled)
+    else:
         raise _unknown_kind(path, "Save a picture as PNG or JPEG.")
-    from knn_scratch.datasets import pictures
-
-    return pictures.read_like(path, dataset, labeled)
+    if not options.trust_scale:
+        mismatch.check(found.data, dataset, path)
+    return found
 
 
 def read_queries(source: str | PathLike[str], dataset: Dataset, **options: Any) -> Examples:
@@ -57,10 +64,6 @@ def read_queries(source: str | PathLike[str], dataset: Dataset, **options: Any) 
     if dataset.scaler and len(found.data):
         return found._replace(data=dataset.scaler.transform(found.data))
     return found
-
-
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in formats.TABLES and not path.is_dir()
 
 
 def _unknown_kind(path: Path, hint: str) -> InputError:

@@ -1,6 +1,9 @@
 """Phrases for notes and messages."""
 
+import re
 from collections.abc import Iterable
+
+import numpy as np
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:
@@ -11,6 +14,27 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     """
     texts = [str(item) for item in items]
     return ", ".join(texts if len(texts) <= most else [*texts[:3], "...", texts[-1]])
+
+
+def typed(names: Iterable[object]) -> str:
+    """Join names as they are typed after an option, in any shell.
+
+    >>> print(typed(["age", 3]), typed(["age", "home town"]))
+    age,3 "age,home town"
+    """
+    text = ",".join(map(str, names))
+    return text if re.fullmatch(r"[\w,]+", text) else f'"{text}"'
+
+
+def figure(value: float) -> str:
+    """Write a number with four digits or more, and no exponent.
+
+    >>> figure(28723.4), figure(0.00001234567), figure(2)
+    ('28,723', '0.00001235', '2')
+    """
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, precision=4, fractional=False, trim="-")
 
 
 def counted(number: int, noun: str) -> str:

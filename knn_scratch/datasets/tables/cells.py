@@ -12,7 +12,7 @@ import charset_normalizer
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from knn_scratch.datasets.numerals import is_number
+from knn_scratch.datasets.numerals import is_number, is_quantity
 from knn_scratch.datasets.options import Options
 from knn_scratch.datasets.wording import listing
 from knn_scratch.errors import InputError
@@ -79,7 +79,11 @@ def _delimiter(lines: list[str]) -> str:
     beginnings = [line[:2000] for line in lines]
 
     def numbers_found(delimiter: str) -> float:
-        found = sum(is_number(c.strip()) for row in _split(beginnings, delimiter) for c in row)
+        found = sum(
+            (is_quantity if len(row) > 1 else is_number)(cell.strip())  # "5 cat" is two cells
+            for row in _split(beginnings, delimiter)
+            for cell in row
+        )
         return found / 2 if delimiter == " " else found  # spaces also occur within cells
 
     best = max("\t;,| ", key=numbers_found)
@@ -133,7 +137,8 @@ def no_table(path: Path) -> InputError:
 
 
 def _has_numbers(sheet: CalamineSheet) -> bool:
-    return any(is_number(str(cell).strip()) for row in sheet.to_python(nrows=HEAD) for cell in row)
+    head = sheet.to_python(nrows=HEAD)
+    return any(is_quantity(str(cell).strip()) for row in head for cell in row)
 
 
 def _text(cell: Any, mark: str) -> str:

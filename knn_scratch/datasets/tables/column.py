@@ -38,9 +38,8 @@ class Column:
 
     @property
     def argument(self) -> str:
-        """The column as it is typed after an option, in any shell."""
-        name = self.name or str(self.number)
-        return name if name.replace("_", "").isalnum() else f'"{name}"'
+        """What stands for the column after an option."""
+        return self.name or str(self.number)
 
     def at(self, rows: np.ndarray | slice) -> list[str]:
         """Return the text in those rows."""
@@ -57,10 +56,32 @@ class Column:
         """Mark the rows (rows,) that are not empty."""
         return np.fromiter(map(bool, self.texts), bool).take(self.codes)
 
+    def missing(self) -> np.ndarray:
+        """Mark the rows (rows,) that have a gap where a number should be."""
+        return np.array([text.lower() in MISSING for text in self.texts]).take(self.codes)
+
+    @property
+    def is_mostly_distinct(self) -> bool:
+        """Whether nearly every row has a value of its own."""
+        return len(self.texts) >= 0.9 * len(self.codes)
+
+    @cached_property
+    def unit(self) -> str:
+        """The currency sign, percent sign or unit that goes with the numbers, if any."""
+        return numerals.usual_unit([t for t in self.texts[:HEAD] if t.lower() not in MISSING])
+
+    @cached_property
+    def bare(self) -> list[str]:
+        """`texts` without the unit. One with another unit, or none, is not comparable: it is ""."""
+        if not self.unit:
+            return self.texts
+        pairs = map(numerals.split_unit, self.texts)
+        return [number if unit == self.unit else "" for number, unit in pairs]
+
     @cached_property
     def is_text(self) -> bool:
         """Whether the column is meant to hold words, rather than numbers and a few slips."""
-        if self.readings:
+        if self.readings or self.unit:
             return False
         sample = self.at(slice(None, None, len(self.codes) // HEAD + 1))
         present = [text for text in sample if text.lower() not in MISSING]
@@ -69,10 +90,10 @@ class Column:
     @cached_property
     def readings(self) -> dict[str, np.ndarray]:
         """`texts` as numbers, for each decimal mark that fits them all."""
-        point = numerals.parse(self.texts, ".")
-        if point is not None and not any("." in text or "," in text for text in self.texts):
+        point = numerals.parse(self.bare, ".")
+        if point is not None and not any("." in text or "," in text for text in self.bare):
             return {".": point, ",": point}
-        both = {".": point, ",": numerals.parse(self.texts, ",")}
+        both = {".": point, ",": numerals.parse(self.bare, ",")}
         return {mark: values for mark, values in both.items() if values is not None}
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_scratch.datasets.formats import WORKBOOKS
-from knn_scratch.datasets.numerals import is_number
+from knn_scratch.datasets.numerals import is_number, is_quantity
 from knn_scratch.datasets.options import Options
 from knn_scratch.datasets.tables import cells
 from knn_scratch.datasets.tables.column import MISSING, Column
@@ -21,7 +21,10 @@ SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
 class Table(NamedTuple):
-    """`rows` (rows,) holds each row's number in the file, from 1, as a spreadsheet shows it."""
+    """`rows` (rows,) holds each row's number in the file, from 1, as a spreadsheet shows it.
+
+    `decimal` is the mark to assume where the table's own numbers leave it open.
+    """
 
     path: Path
     columns: list[Column]
@@ -29,6 +32,7 @@ class Table(NamedTuple):
     has_header: bool
     delimiter: str | None
     notes: tuple[str, ...]
+    decimal: str | None = None
 
     def fault(self, column: Column, row: int | np.intp, problem: str) -> InputError:
         """Return the error for one cell."""
@@ -56,7 +60,7 @@ def read_table(path: Path, options: Options, known_names: Collection[str] = ()) 
             f"In {path}, rows {rows[top] + 1} and {body[0] + 1} both look like headers; "
             "keep only the one that names the columns."
         )
-    if not len(body) or not any(map(is_number, head.flat)):
+    if not len(body) or not any(map(is_quantity, head.flat)):
         raise cells.no_table(path)
     columns = [
         column.only(body, unicodedata.normalize("NFC", " ".join(name.split()).removeprefix("# ")))
@@ -72,6 +76,8 @@ def read_table(path: Path, options: Options, known_names: Collection[str] = ()) 
 def _find_top(head: np.ndarray, header: bool | None, known: Collection[str]) -> tuple[int, bool]:
     """Return the table's first row in `head` (rows, columns), and whether it is a header."""
     filled, numeric = head != "", np.vectorize(is_number, otypes=[bool])(head)
+    if not numeric.any():  # every number has a unit
+        numeric = np.vectorize(is_quantity, otypes=[bool])(head)
     lower_half = slice(len(head) // 2, None)
     in_use = filled[lower_half].mean(axis=0) >= 0.5
     # A header or a row of data spans the table; a title falls short of it or sticks out.

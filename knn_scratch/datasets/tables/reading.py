@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_scratch.datasets.dataset import Dataset, Examples, Schema
 from knn_scratch.datasets.options import Options
-from knn_scratch.datasets.tables import roles, values
+from knn_scratch.datasets.tables import faults, leaks, matching, roles, values
 from knn_scratch.datasets.tables.column import Column
 from knn_scratch.datasets.tables.layout import Table, counts_up, read_table
 from knn_scratch.datasets.wording import counted, listing
@@ -22,8 +22,10 @@ def read_training(path: Path, options: Options) -> Dataset:
     """Return all the rows as training rows."""
     table = read_table(path, options)
     label, features, left_out = roles.assign(table, options)
-    data = values.numbers(table, features, options.decimal)
-    labels = _labels(table, label, options)
+    if options.skip_incomplete:  # gaps may have hidden a copy of the label, so look again
+        table = values.without_gaps(table, label, _numeric(label, features, options))
+        label, features, left_out = roles.assign(table, replace(options, label=label.argument))
+    data, labels = _values(table, label, features, options)
     _check_first_row(table, label, options)
     side = math.isqrt(len(features))
     is_image = side**2 == len(features) > 1 and (
@@ -32,17 +34,25 @@ def read_training(path: Path, options: Options) -> Dataset:
     if is_image and data.min() >= 0 and data.max() < 256:
         pixels = data.astype(np.uint8)
         data = pixels if (pixels == data).all() else data
+    numeric = _numeric(label, features, options)
+    marks = values.marks_shown(numeric)
+    ids = [c for c in left_out if leaks.is_id(table, c) or leaks.may_be_id(table, c)]
     schema = Schema(
         names=tuple(column.title for column in table.columns),
         has_header=table.has_header,
         label=table.columns.index(label),
         features=tuple(map(table.columns.index, features)),
+        identifier=min((table.columns.index(c) for c in ids if c.is_mostly_distinct), default=None),
+        units=tuple(column.unit for column in table.columns),
+        delimiter=table.delimiter,
+        decimal=marks.pop() if len(marks) == 1 else None,
     )
     notes = (
         *table.notes,
         f"Predicting {label} from {counted(len(features), 'feature')}: "
         f"{listing(column.title for column in features)}.",
         *(f"Left out {column} ({reason})." for column, reason in left_out.items()),
+        *(f"Read {column} as numbers in {column.unit}." for column in numeric if column.unit),
     )
     shape = (side, side) if is_image else None
     dataset = Dataset.whole(str(path), np.ascontiguousarray(data), labels, shape)
@@ -52,59 +62,43 @@ def read_training(path: Path, options: Options) -> Dataset:
 def read_like(path: Path, dataset: Dataset, options: Options, labeled: bool) -> Examples:
     """Return the rows of a table with the features of `dataset`, in its order."""
     schema = dataset.schema
-    # --sheet and --header describe the training file. Its names reveal a header in this one.
-    options = replace(options, sheet=None, header=None if options.header else options.header)
-    table = read_table(path, options, schema.names if schema else ())
-    if schema and schema.has_header and table.has_header:
-        label, features = _by_name(table, schema)
-    else:
-        label, features = _by_position(table, schema, dataset.train_data.shape[1])
-        if (first := features[0]).name and roles.ID_NAME.search(first.name):
-            raise InputError(f"{path} does not match the training data; remove its {first}.")
+    table = read_table(path, options.for_other_files(), schema.names if schema else ())
+    if schema and table.delimiter and table.delimiter == schema.delimiter:  # saved in the same way
+        table = table._replace(decimal=schema.decimal)
+    label, features, identifier = matching.match(table, dataset)
     if labeled and label is None:
         raise InputError(f"{path} has no labels to test against; to label it, use knn predict.")
+    if labeled and label and options.skip_incomplete:
+        table = values.without_gaps(table, label, _numeric(label, features, options))
+        label, features, identifier = matching.match(table, dataset)
+    label = label if labeled else None
+    if schema:
+        matching.check_units(table, _numeric(label, features, options), schema)
+    data, labels = _values(table, label, features, options)
     return Examples(
-        values.numbers(table, features, options.decimal),
-        _labels(table, label, options) if label and labeled else None,
+        data,
+        labels if labeled else None,
         [f"{path.name}, row {row}" for row in table.rows.tolist()],
         table.notes,
+        ids=tuple(identifier.at(slice(None))) if identifier else (),
     )
 
 
-def _by_name(table: Table, schema: Schema) -> tuple[Column | None, list[Column]]:
-    by_name = {column.title.casefold(): column for column in table.columns}
-    by_name |= {column.title: column for column in table.columns}
-    found = [by_name.get(name) or by_name.get(name.casefold()) for name in schema.names]
-    if missing := [schema.names[place] for place in schema.features if not found[place]]:
-        raise InputError(
-            f"{table.path} lacks the training data's {listing(missing)}; "
-            f"its columns are {listing(column.title for column in table.columns)}."
-        )
-    return found[schema.label], [column for place in schema.features if (column := found[place])]
+def _numeric(label: Column | None, features: list[Column], options: Options) -> list[Column]:
+    return [*features, label] if label and options.regression else features
 
 
-def _by_position(
-    table: Table, schema: Schema | None, n_features: int
-) -> tuple[Column | None, list[Column]]:
-    columns = table.columns
-    if len(columns) == n_features:
-        return None, columns
-    if schema and len(columns) == len(schema.names):
-        return columns[schema.label], [columns[place] for place in schema.features]
-    if schema is None and len(columns) > n_features:
-        label, features, _ = roles.assign(table, Options())
-        if len(features) == n_features:
-            return label, features
-    raise InputError(
-        f"{table.path} has {counted(len(columns), 'column')}; give it just the "
-        f"{counted(n_features, 'feature')}, or all the columns of the training data."
-    )
-
-
-def _labels(table: Table, column: Column, options: Options) -> np.ndarray:
-    if options.regression:
-        return values.numbers(table, [column], options.decimal)[:, 0]
-    return values.labels(table, column)
+def _values(
+    table: Table, label: Column | None, features: list[Column], options: Options
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the data (rows, features) and the labels (rows,), which are empty for queries."""
+    if label and options.regression:
+        faults.check_target(table, label, options)
+    faults.check_features(table, features, options, label)
+    data = values.numbers(table, _numeric(label, features, options), options.decimal)
+    if label and options.regression:
+        return data[:, :-1], data[:, -1]
+    return data, values.labels(table, label) if label else np.empty(0)
 
 
 def _check_first_row(table: Table, label: Column, options: Options) -> None:
