@@ -19,7 +19,7 @@ def check(
     skip: Collection[str] = (),
     limits: Limits = Limits(),  # noqa: B008 (it is immutable)
 ) -> Report:
-    """Check a function, or the exercises in a .py, .ipynb or .R file or in a folder.
+    """Check a function, or the exercises in a script, a notebook or a folder.
 
     A function is checked as the exercise of its name, or as the one that `only` names.
     """

@@ -15,7 +15,7 @@ import numpy as np
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
 from knn_scratch.classroom.fairness import same
 from knn_scratch.classroom.running import Reply
-from knn_scratch.classroom.symptoms import SYMPTOMS
+from knn_scratch.classroom.symptoms import LABEL_AS_INDEX, SYMPTOMS
 
 Theory = tuple[tuple[Mistake, Any], ...]  # mistakes made together, each in one of its variants
 _UNDECIDED = object()
@@ -59,7 +59,8 @@ def diagnose(exercise: Exercise, trials: dict[Check, list[Trial]]) -> Iterator[D
             # Beside a fault that is not understood, a control could succeed by luck.
             understood = known or not any(trial.objection for trial in ordinary)
             cured = understood and _controls_cure(exercise, known, unexplained)
-            yield _by_symptoms(exercise, unexplained[0], check.suspects if cured else ())
+            suspects = check.suspects if cured else [LABEL_AS_INDEX] * _indexes_by_label(ordinary)
+            yield _by_symptoms(exercise, unexplained[0], suspects)
 
 
 def _theories(
@@ -129,6 +130,16 @@ def _controls_cure(exercise: Exercise, known: Theory, failed: list[Trial]) -> bo
         verdicts = [control and _fits(exercise, known, control) for control in controls]
         return True in verdicts and False not in verdicts
     return all(control and not control.objection for control in controls)
+
+
+def _indexes_by_label(trials: list[Trial]) -> bool:
+    """Return whether many calls fail, all of them on an index that is one of their labels."""
+    hits = [
+        any(f"index {label} is out of bounds" in trial.reply.error for label in trial.case.labels)
+        for trial in trials
+        if trial.reply.error and hasattr(trial.case, "labels")
+    ]
+    return len(hits) > 5 and all(hits)
 
 
 def _by_symptoms(exercise: Exercise, trial: Trial, suspects: Sequence[Mistake]) -> Diagnosis:

@@ -35,6 +35,16 @@ _TABLE = [
         r"required positional argument|takes \d+ positional argument|^unused argument",
         "A call does not fit the function's parameters. Keep them as they are in the stub.",
     ),
+    (
+        "^ for a power",
+        r"ufunc 'bitwise_xor' not supported|unsupported operand type\(s\) for \^",
+        "In Python a square is d ** 2. The operator ^ compares bits.",
+    ),
+    (
+        "R's mode()",
+        r'^returned "numeric"$',
+        "R's mode() gives the type of a vector. Count the labels with table().",
+    ),
     ("endless recursion", r"^RecursionError", "A function keeps calling itself."),
     (
         "removed alias",
@@ -45,6 +55,11 @@ _TABLE = [
         "missing library",
         r"^ModuleNotFoundError|^(could not find function.*)?there is no package called",
         "It needs a library or file that is not here. The exercises need only numpy, or base R.",
+    ),
+    (
+        "undefined name",
+        r"^NameError|^object '.*' not found|^could not find function",
+        "This name has no value here. Is it misspelled, or is an import or a helper missing?",
     ),
     (
         "reads a file",
@@ -68,6 +83,11 @@ GLOBAL_DATA = Mistake(
     "global for argument",
     "It reads a global variable that has the name of an argument. Pass the argument on to "
     "the helper that needs it.",
+)
+LABEL_AS_INDEX = Mistake(
+    "label as index",
+    "The index that is out of bounds is always one of the labels. A label is a name, not a "
+    "position among the neighbors.",
 )
 READY_MADE = Mistake(
     "ready-made k-NN", "The exercise is to write this from scratch, with numpy or base R."

@@ -1,6 +1,7 @@
 """The exercise on cross-validation. Two labels and odd k leave no room for a tied vote."""
 
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from knn_scratch.classroom.catalog import checks, inputs, model
 from knn_scratch.classroom.catalog.model import Step
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
-from knn_scratch.classroom.fairness import same
+from knn_scratch.classroom.fairness import ANY, same
 from knn_scratch.study.selection import fold_numbers
 
 # Rows, features, folds, and the values of k to try.
@@ -39,7 +40,7 @@ def _validate(
     split: Step = lambda in_fold: (~in_fold, in_fold),
     lookup: Step = lambda labels, train: labels[train],
     pool: Step = lambda hits: np.concatenate(hits).mean(),
-    carry: Step = model.unchanged,
+    adjust: Step = model.unchanged,
     choose: Step = lambda ks, scores: ks[scores == scores.max()],
     pack: Step = lambda *pair: pair,
     on_tie: Step = lambda: None,
@@ -51,7 +52,7 @@ def _validate(
         return np.asarray(case.labels[test] == guesses)
 
     scores = np.array([pool([hits(fold, k) for fold in np.unique(case.folds)]) for k in case.ks])
-    scores = carry(scores)
+    scores = adjust(scores)
     best, *rivals = choose(np.array(case.ks), scores).tolist()
     if rivals:
         on_tie()
@@ -111,8 +112,20 @@ _MISTAKES = [
     Mistake(
         "counts not reset",
         "The answers for one k are carried over to the next. Start again from 0 for each k.",
-        "carry",
+        "adjust",
         [np.cumsum, lambda scores: scores.cumsum() / np.arange(1, len(scores) + 1)],
+    ),
+    Mistake(
+        "accuracies rounded",
+        "It rounds the accuracies. Return them with all their digits.",
+        "adjust",
+        [partial(np.round, decimals=digits) for digits in range(1, 5)],
+    ),
+    Mistake(
+        "nothing counted",
+        "Every accuracy is 0. Does it compare the whole pair from knn() with a label?",
+        "pack",
+        [lambda _, scores: (ANY, [0] * len(scores))],
     ),
     Mistake(
         "worst k",

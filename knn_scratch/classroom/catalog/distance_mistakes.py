@@ -26,11 +26,25 @@ def _cosine(data: np.ndarray, x: np.ndarray) -> np.ndarray:
     return np.asarray(1 - data @ x / np.linalg.norm(data, axis=1) / np.linalg.norm(x)).round(9)
 
 
+def _centered(points: np.ndarray) -> np.ndarray:
+    return points - points.mean() if points.size else points
+
+
 def _in_int16(root: Step) -> Step:
     return _of_gaps(lambda gaps: root(((gaps**2 + 2**15) % 2**16 - 2**15).sum(1)))
 
 
 MEASURING = (
+    Mistake(
+        "scaled differently",
+        "The points are not scaled or centered alike. Do the same to all of them, or nothing.",
+        "metric",
+        [
+            lambda data, x: distances.euclidean(data / 255, x),
+            lambda data, x: distances.euclidean(data, x / 255),
+            lambda data, x: distances.euclidean(_centered(data), _centered(x)),
+        ],
+    ),
     _metric(
         "adds the differences without squaring them (the Manhattan distance)",
         distances.manhattan,

@@ -33,6 +33,14 @@ def _columns(case: Case, report: Step = lambda rows, *_: rows + 1, **steps: Step
     return model.neighbors(case, report, **steps)
 
 
+def _along_rows(data: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Measure each feature as if it were a sample, repeating the shorter vector as R does."""
+    length = max(data.shape)
+    gaps = [np.resize(feature, length) - np.resize(x, length) for feature in data.T]
+    # Past the end R answers NA. A tie there keeps such inputs out of the evidence.
+    return np.append(np.linalg.norm(gaps, axis=1), [np.inf] * length)
+
+
 def _as_label(vector: Any) -> Any:
     """Take the label out of its vector. In R, "8" == 8, and table() gives labels as strings."""
     if not isinstance(vector, list) or len(vector) > 1:
@@ -57,6 +65,12 @@ _CHECKS = [checks.ORDINARY, _MATRIX, checks.FRACTIONS, checks.EQUAL_DISTANCES, c
 _SEARCHING = (
     *MEASURING,
     *SELECTING,
+    Mistake(
+        "rows for columns",
+        "It measures the rows of my_train, but each sample is a column: my_train[, j].",
+        "metric",
+        [_along_rows],
+    ),
     Mistake(
         "0-based rows",
         f"{_FROM_ONE} So 0:(k - 1) and 1:k - 1 both give one neighbor too few; use 1:k.",

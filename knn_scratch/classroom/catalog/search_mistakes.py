@@ -81,7 +81,8 @@ SELECTING = (
     ),
     Mistake(
         "rows not sorted",
-        "It takes the first rows, whatever their distances. Was the sorted order thrown away?",
+        "It takes the first rows, whatever their distances. Was the sorted order thrown away, "
+        "or does one sum run on from row to row?",
         "select",
         [lambda _, n: range(n)],
     ),

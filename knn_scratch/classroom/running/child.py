@@ -1,5 +1,6 @@
 """The child process for Python. It makes the calls in job.pickle and prints what happens."""
 
+import builtins
 import copy
 import inspect
 import json
@@ -36,6 +37,7 @@ def main() -> None:
     Thread(target=_end_with, args=[psutil.Process(os.getppid())], daemon=True).start()
     channel = os.fdopen(os.dup(1), "w")  # stays ours if the student replaces sys.stdout
     sys.meta_path.append(siblings)
+    vars(builtins)["display"] = print  # notebooks have it without an import
 
     def send(reply: Reply) -> None:
         with suppress(Exception):

@@ -60,7 +60,10 @@ def needed_for(name: str, statements: Sequence[Statement], broken: set[str]) -> 
         taken = functions | vars(builtins).keys() if at > defined_at else functions
         reuses_a_name = isinstance(each.node, ast.Assign | ast.For) and each.sets & taken
         calls_it = name in functions and name in each.reads and not each.defines
-        return calls_it or bool(reuses_a_name and not _makes_function(each.node))
+        # A later `from library import knn` does not replace the student's own.
+        replaces_it = isinstance(each.node, ast.ImportFrom | ast.Expr) and name in each.sets
+        hides_it = replaces_it and name in functions and at > defined_at
+        return calls_it or hides_it or bool(reuses_a_name and not _makes_function(each.node))
 
     candidates = [each for at, each in enumerate(statements) if not is_experiment(at, each)]
     wanted, size = {name, "*"}, 0
