@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFilter
 
 
 @cache
@@ -26,3 +26,25 @@ def photograph(digit, seed, size=(800, 600)):
     noise = grain(height, width)[top : top + height, left : left + width] * rng.uniform(3, 12)
     channels = [(np.asarray(each) * light + noise).clip(0, 255) for each in page.split()]
     return Image.merge("RGB", [Image.fromarray(each.astype(np.uint8)) for each in channels])
+
+
+SHADOWS = {  # lines (x, y, x, y, width), in tenths of the picture's height from where it falls
+    "wall": [(0, 0, 0, 30, 60)],
+    "phone": [(0, 0, 0, 6, 3.2), (0, 5, 3, 20, 2.4)],
+    "phone alone": [(0, 0, 0, 5, 2.6)],
+    "hand": [(0, 3, 0, 6, 3.2), (0, 5, 0, 20, 2.2)]
+    + [(1.3 * x, abs(x) / 2, x, 4, 0.7) for x in (-1.2, -0.4, 0.4, 1.2)],
+    "arm": [(0, -20, 0, 20, 2)],
+}
+
+
+def shadowed(page, kind, place, angle=0, depth=0.45, blur=4):
+    """Return `page` with a shadow that falls at `place` (x, y) and takes `depth` of the light."""
+    unit, turn = page.height / 10, np.exp(1j * np.radians(angle))
+    shadow = Image.new("L", page.size)
+    for x0, y0, x1, y1, width in SHADOWS[kind]:
+        ends = complex(*place) + unit * turn * np.array([complex(x0, y0), complex(x1, y1)])
+        line = [(end.real, end.imag) for end in ends]
+        ImageDraw.Draw(shadow).line(line, round(255 * depth), round(unit * width))
+    shadow = shadow.filter(ImageFilter.GaussianBlur(blur))
+    return Image.composite(Image.new("RGB", page.size), page, shadow)

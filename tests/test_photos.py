@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from photographs import photograph
+from photographs import SHADOWS, photograph, shadowed
 from PIL import Image, ImageDraw, ImageOps
 
 from knn_scratch import KNeighborsClassifier, datasets
@@ -97,6 +97,42 @@ def test_a_blank_picture_gives_no_digit(tmp_path, five, kind):
     blank = Image.new("1", (1, 1)) if kind == "tightly cropped" else PICTURES[kind](five * 0)
     with pytest.raises(photo.UnreadableError, match="blank"):
         read(blank, tmp_path / "a.png")
+
+
+def written(color):
+    """Return a photo of a 7 in thin strokes, which a shadow outweighs many times."""
+    page = photograph(np.zeros((28, 28), np.uint8), 4)
+    ImageDraw.Draw(page).line([(320, 200), (480, 190), (380, 400)], color, 6)
+    return page
+
+
+@pytest.mark.parametrize("kind", SHADOWS)
+@pytest.mark.parametrize("place", [(400, 130), (400, 300), (400, 450)], ids=str)
+@pytest.mark.parametrize(("color", "blur"), [("navy", 2), ("dimgray", 15)])
+def test_a_digit_under_across_or_beside_a_shadow(kind, place, color, blur):
+    page = written(color)
+    row = photo.MNIST.apply(shadowed(page, kind, place, angle=10, blur=blur))
+    assert likeness(row, photo.MNIST.apply(page)) > 0.9
+
+
+def test_a_bold_digit_across_a_shadow(five):
+    page = shadowed(photograph(five, 0), "phone", (400, 150))
+    assert likeness(photo.MNIST.apply(page), five) > 0.9
+
+
+@pytest.mark.parametrize("kind", SHADOWS)
+@pytest.mark.parametrize("depth", [0.3, 0.6])
+def test_a_shadow_alone_gives_no_digit(five, kind, depth):
+    with pytest.raises(photo.UnreadableError, match="shadow"):
+        photo.MNIST.apply(shadowed(photograph(five * 0, 0), kind, (400, 200), 30, depth))
+
+
+@pytest.mark.parametrize("shape", ["ellipse", "rectangle"])
+def test_a_filled_shape_gives_no_digit(shape):
+    page = Image.new("L", (400, 300), "white")
+    getattr(ImageDraw.Draw(page), shape)([150, 60, 240, 220], "black")
+    with pytest.raises(photo.UnreadableError, match="shadow"):
+        photo.MNIST.apply(page)
 
 
 def test_a_phone_held_sideways(tmp_path, five):

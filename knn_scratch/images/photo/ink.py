@@ -1,26 +1,38 @@
 """Tell ink from paper, whatever their colors and however the light falls."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 
 from knn_scratch.images.photo.lighting import evenly_lit, local_median
+from knn_scratch.images.photo.marks import STROKE_LEVEL
 
 WIDEST_STROKE = 0.4  # as a share of the picture; anything broader is a shadow or the desk
+PENS = WIDEST_STROKE / 1.5 ** np.arange(9)  # finer and finer
+STEADY = 0.85  # the share of a figure that the next finer pen must find as well
 
 
-def ink_of(picture: Image.Image) -> np.ndarray:
-    """Return how much each pixel (height, width) stands out from the paper there, up to 1."""
+def inks_of(picture: Image.Image) -> Iterator[np.ndarray]:
+    """Yield how much each pixel (height, width) stands out from the paper there, up to 1.
+
+    The first answer allows for the widest strokes, and so for small shadows too. Each later one
+    supposes a finer pen, and takes whatever is broader for lighting.
+    """
     is_clean = _has_clean_paper(np.asarray(picture.convert("L")))
     gray = _dark_on_light(picture, is_clean)
     gray = gray if is_clean else evenly_lit(gray)
     if max(gray.size) > 100:
         gray = gray.filter(ImageFilter.GaussianBlur(0.7))  # against the camera's noise
     light = np.asarray(gray)
-    paper = np.float32(_edge_shade(light) if is_clean else _paper(light))
-    # Ink absorbs a share of whatever light falls on it, so a ratio cancels the shading.
-    ink = (paper - light) / np.maximum(paper, 64)
-    noise = 0 if is_clean else np.quantile(ink[::2, ::2], 0.3)
-    return np.asarray(ink - noise)
+    yield _ink(light, _edge_shade(light) if is_clean else _paper(light), is_clean)
+    if max(gray.size) > 100:
+        for ink, finer in pairwise(_ink(light, _paper(light, pen), is_clean) for pen in PENS[1:]):
+            # Otherwise this pen cuts through strokes, or leaves the corners of a shadow.
+            level = STROKE_LEVEL * ink.max()
+            if np.count_nonzero(finer > level) > STEADY * np.count_nonzero(ink > level):
+                yield ink
 
 
 def spread(values: np.ndarray, reach: int) -> np.ndarray:
@@ -34,9 +46,17 @@ def spread(values: np.ndarray, reach: int) -> np.ndarray:
     return values
 
 
-def _paper(light: np.ndarray) -> np.ndarray:
+def _ink(light: np.ndarray, paper: np.ndarray | float, is_clean: bool) -> np.ndarray:
+    """Ink absorbs a share of whatever light falls on it, so a ratio cancels the shading."""
+    paper = np.asarray(paper, np.float32)
+    ink = (paper - light) / np.maximum(paper, 64)
+    noise = 0 if is_clean else np.quantile(ink[::5, ::5], 0.3)
+    return np.asarray(ink - noise)
+
+
+def _paper(light: np.ndarray, pen: float = WIDEST_STROKE) -> np.ndarray:
     """Paint over dark strokes: let the light spread, then let what is still dark spread back."""
-    reach = round(WIDEST_STROKE * max(light.shape) / 2)
+    reach = round(pen * max(light.shape) / 2)
     return ~spread(~spread(np.pad(light, 2 * reach, "edge"), reach), reach)
 
 

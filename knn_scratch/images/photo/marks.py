@@ -22,6 +22,11 @@ class Mark(NamedTuple):
         return np.asarray(self.high - self.low)
 
     @property
+    def is_blob(self) -> bool:
+        """Whether this is as compact as a disk (3.1), a square (4) or a phone (4.5)."""
+        return self.area < 4.6 * self.stroke**2
+
+    @property
     def is_sheet(self) -> bool:
         """Whether this is a large, broad and nearly solid rectangle."""
         is_broad = self.extent.min() > max(50, self.size / 2)
