@@ -55,6 +55,14 @@ def test_a_class(tmp_path):
     assert "already exists" in grade(tmp_path / "class", "--out", out).stderr
 
 
+def test_names_that_merely_resemble_a_platforms_stay_apart(tmp_path):
+    folder = fill(tmp_path / "class", {"hw_1_20270042_a.py": RIGHT, "hw_1_20270043_b.py": WRONG})
+    assert grade(folder, "--out", tmp_path / "out").exit_code == 0
+    students = json.loads((tmp_path / "out" / "grades.json").read_text())["students"]
+    scores = {name: each["score"] for name, each in students.items()}
+    assert scores == {"hw_1_20270042_a": 10, "hw_1_20270043_b": 0}
+
+
 def test_a_download_from_a_learning_platform(tmp_path):
     importer = "import tools\ndef majority_label(labels): return tools.vote(labels)"
     tools = RIGHT.replace("majority_label", "vote")

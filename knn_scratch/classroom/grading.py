@@ -1,6 +1,5 @@
 """Grade a class: find each student's files, and check them side by side."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,7 +17,7 @@ GRADEBOOK = "grades.csv"
 
 def collect(folder: Path, exercises: Sequence[Exercise], scratch: Path) -> dict[str, Submission]:
     """Return each student's work, which is copied into `scratch` and needs it until graded."""
-    entries: dict[str, list[Path]] = defaultdict(list)
+    entries = []
     for path in sorted(folder.iterdir(), key=lambda path: path.name.casefold()):
         if any(path.name == exercise.file for exercise in catalog.EXERCISES.values()):
             raise InputError(
@@ -26,10 +25,10 @@ def collect(folder: Path, exercises: Sequence[Exercise], scratch: Path) -> dict[
                 "Give the folder that holds all the students, or use knn check."
             )
         if submission.is_visible(path.name) and not (path / GRADEBOOK).is_file():
-            entries[intake.owner_and_name(path)[0]].append(path)
+            entries.append(path)
     return {
         student: work_in(paths, exercises, scratch / str(number))
-        for number, (student, paths) in enumerate(entries.items())
+        for number, (student, paths) in enumerate(intake.by_student(entries).items())
     }
 
 

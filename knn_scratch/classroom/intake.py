@@ -12,14 +12,26 @@ from knn_scratch.errors import InputError
 
 LARGEST_ZIP = 4 * sources.LARGEST_FILE  # counting only its code files, unpacked
 # What learning platforms put in front of a file's name. The group names the student.
+_CANVAS = r"([^_ ]+(?:_LATE|_late)?_\d+)_\d{5,}_"
 _PREFIXES = (
     r"(.+)_attempt_\d{4}(?:-\d\d){5}_?",  # Blackboard
     r"(.+_\d+)_assignsubmission_[a-z]+_?",  # Moodle
-    r"([^_ ]+(?:_LATE|_late)?_\d+)_\d{5,}_",  # Canvas
+    _CANVAS,
 )
 
 
-def owner_and_name(entry: Path) -> tuple[str, str]:
+def by_student(entries: Sequence[Path]) -> dict[str, list[Path]]:
+    """Group the files and folders of a class by whose they are."""
+    # Names such as hw_1_20270042_ada.py look like Canvas's, but would all have one owner.
+    owners = {found[1] for entry in entries if (found := re.match(_CANVAS, entry.name))}
+    prefixes = [prefix for prefix in _PREFIXES if prefix != _CANVAS or len(owners) > 1]
+    students: dict[str, list[Path]] = {}
+    for entry in entries:
+        students.setdefault(owner_and_name(entry, prefixes)[0], []).append(entry)
+    return students
+
+
+def owner_and_name(entry: Path, prefixes: Sequence[str] = _PREFIXES) -> tuple[str, str]:
     """Return whose file or folder this is, and what they called it.
 
     >>> owner_and_name(Path("lovelaceada_1234_99871_ex04_knn.py"))
@@ -27,7 +39,7 @@ def owner_and_name(entry: Path) -> tuple[str, str]:
     >>> owner_and_name(Path("ada.py"))
     ('ada', 'ada.py')
     """
-    for prefix in _PREFIXES:
+    for prefix in prefixes:
         if found := re.match(prefix, entry.name):
             name = entry.name[found.end() :]
             return found[1], name if name.strip(".") else entry.name

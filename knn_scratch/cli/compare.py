@@ -28,7 +28,7 @@ def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
 
 @click.command(epilog=f"NAMES: {', '.join(crosscheck.IMPLEMENTATIONS)}. {common.DATA_HELP}")
 @common.with_dataset
-@click.option("-k", default=5, show_default=True, help="How many neighbors vote.")
+@click.option("-k", "--k", default=5, show_default=True, help="How many neighbors vote.")
 @click.option(
     "--require",
     metavar="NAMES",

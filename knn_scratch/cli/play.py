@@ -11,7 +11,9 @@ import click
     show_default=True,
     help="How many points to start with.",
 )
-@click.option("-k", type=click.IntRange(1, 25), default=3, show_default=True, help="The first k.")
+@click.option(
+    "-k", "--k", type=click.IntRange(1, 25), default=3, show_default=True, help="The first k."
+)
 @click.option("--seed", type=click.IntRange(0), default=0, help="Decides where the points lie.")
 def play(points: int, k: int, seed: int) -> None:
     """Drag points in a window; the regions and neighbors follow."""

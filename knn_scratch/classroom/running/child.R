@@ -50,8 +50,10 @@ local({
       }
     }
     measured <<- 0
-    start <- sum(proc.time()[1:2])
-    setTimeLimit(cpu = job$seconds / 3)
+    clocks <- function() c(sum(proc.time()[1:2]), proc.time()[[3]]) # processor and wall
+    start <- clocks()
+    allowed <- job$seconds * c(1 / 3, 0.8) # on a busy computer, stop before the parent does
+    setTimeLimit(cpu = allowed[1], elapsed = allowed[2])
     on.exit(setTimeLimit())
     tryCatch(
       {
@@ -62,7 +64,7 @@ local({
       },
       error = function(e) {
         setTimeLimit()
-        endless <- sum(proc.time()[1:2]) - start >= job$seconds / 3 - 0.01
+        endless <- any(clocks() - start >= allowed - 0.01)
         text <- if (endless) "Stopped: it was still computing." else conditionMessage(e)
         if (length(problems) && startsWith(text, "could not find function")) {
           text <- paste0(text, " (earlier: ", problems[[1]], ")")
