@@ -13,7 +13,9 @@ TEST_ERRORS = {
 }
 
 
-@pytest.mark.parametrize("name", TEST_ERRORS)
+@pytest.mark.parametrize(
+    "name", ["mnist", "usps", pytest.param("fashion-mnist", marks=pytest.mark.slow)]
+)
 def test_error_counts(load, name):
     data = load(name)
     model = KNeighborsClassifier().fit(data.train_data, data.train_labels)
@@ -21,6 +23,7 @@ def test_error_counts(load, name):
         assert (model.predict(data.test_data) != data.test_labels).sum() == errors
 
 
+@pytest.mark.slow
 def test_error_counts_with_ties_to_the_nearest(load):
     data = load("mnist")
     model = KNeighborsClassifier(ties="nearest").fit(data.train_data, data.train_labels)
