@@ -1,6 +1,7 @@
 """Accuracy, time and memory as the training set doubles. Only the axes make it look explosive."""
 
-import time
+import timeit
+from functools import partial
 
 import matplotlib.pyplot as plt
 
@@ -20,10 +21,8 @@ for size in sizes:
     low.append(1 - errors["high"])
     high.append(1 - errors["low"])
 
-    start = time.perf_counter()
-    for image in part.test_data[:4]:
-        reference.knn(part.train_data, part.train_labels, image, 3)
-    milliseconds.append(1000 * (time.perf_counter() - start) / 4)
+    query = partial(reference.knn, part.train_data, part.train_labels, part.test_data[0], 3)
+    milliseconds.append(1000 * min(timeit.repeat(query, number=1, repeat=7)))  # the least disturbed
     megabytes.append(part.train_data.nbytes / 1e6)
 
 _, (doubling, even) = plt.subplots(2, 3, figsize=(12, 7), sharey="col", layout="constrained")
