@@ -11,13 +11,14 @@ from knn_scratch.classroom.running import Limits, Target, Task
 from knn_scratch.classroom.scoring import score
 from knn_scratch.classroom.submission import Submission
 from knn_scratch.crosscheck import IMPLEMENTATIONS, UnavailableError
+from knn_scratch.crosscheck.adapters.r_session import find_program
 
 
 def missing_tool(exercise: Exercise) -> str:
     """Say what this computer lacks for checking `exercise`, if anything."""
     try:
         if exercise.language == "r":
-            running.rscript()
+            find_program("Rscript")
         if exercise.needs_opencv:
             IMPLEMENTATIONS["opencv"].load()
     except UnavailableError as error:

@@ -8,13 +8,9 @@ import click
 from knn_scratch.cli import common
 
 
-def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
-    return [name.strip() for names in lists for name in names.split(",")]
-
-
 def checking_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add --only, --skip, --seconds and --memory."""
-    names: dict[str, Any] = {"metavar": "NAMES", "multiple": True, "callback": _names}
+    names: dict[str, Any] = {"metavar": "NAMES", "multiple": True, "callback": common.split_names}
     limit: dict[str, Any] = {"metavar": "N", "type": click.IntRange(1), "show_default": True}
     for option in (
         click.option("--memory", default=1024, help="Megabytes for a student's code.", **limit),

@@ -28,6 +28,13 @@ seed_option = click.option(
 )
 
 
+def split_names(
+    _context: click.Context, _option: click.Parameter, lists: tuple[str, ...]
+) -> list[str]:
+    """Gather the names from an option that may be repeated, as in `--only a,b --only c`."""
+    return [name.strip() for names in lists for name in names.split(",")]
+
+
 @contextmanager
 def progress_bar(description: str, n_queries: int) -> Iterator[None]:
     """Show the searches inside this block on standard error, if that is a terminal."""

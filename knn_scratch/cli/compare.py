@@ -22,8 +22,8 @@ SAMPLE_CELLS = 10_000 * 784  # training rows x features
 SAMPLE_QUERIES = 200
 
 
-def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
-    return [resolve(name.strip()).name for names in lists for name in names.split(",")]
+def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+    return [resolve(name).name for name in common.split_names(context, option, lists)]
 
 
 @click.command(epilog=f"NAMES: {', '.join(crosscheck.IMPLEMENTATIONS)}. {common.DATA_HELP}")

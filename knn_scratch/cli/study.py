@@ -53,12 +53,14 @@ def study(
 
     score, data = results["headline"], results["data"]
     rows = f"{data['train_rows']:,} training rows, {data['test_rows']:,} test rows"
-    click.echo(f"Data      {dataset.name}: {rows}")
-    click.echo(f"Accuracy  {1 - score['rate']:.2%} ({score['errors']:,} wrong) at k = {score['k']}")
+    lines = {
+        "Data": f"{dataset.name}: {rows}",
+        "Accuracy": f"{1 - score['rate']:.2%} ({score['errors']:,} wrong) at k = {score['k']}",
+    }
     for rung in results["ladder"][-1:]:
         wrong = f"{rung['errors']:,} of {rung['total']:,} wrong"
-        click.echo(f"Recipe    {1 - rung['rate']:.2%} ({wrong}) with {rung['name']}")
-    click.echo(f"Report    {folder / 'report.html'}")
+        lines["Recipe"] = f"{1 - rung['rate']:.2%} ({wrong}) with {rung['name']}"
+    common.print_lines(lines | {"Report": str(folder / "report.html")})
     if any(each["different"] for each in results["agreement"]["ran"]):
         raise click.ClickException("Another implementation disagrees; see the report.")
 

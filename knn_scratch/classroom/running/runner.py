@@ -22,11 +22,6 @@ _START_PYTHON = (
 )
 
 
-def rscript() -> str:
-    """Return the program that runs R files."""
-    return find_program("Rscript")
-
-
 def run(language: str, tasks: Sequence[Task], limits: Limits) -> Generator[list[Reply]]:
     """Yield the replies to each task, in order."""
     waiting, impatient = deque(tasks), limits._replace(seconds=limits.seconds / 3)
@@ -62,7 +57,7 @@ def _prepare(language: str, tasks: Sequence[Task], scratch: Path, limits: Limits
         (scratch / "job.R").write_text(r_code.job(tasks, limits), "ascii")
         for script in ("child.R", "loader.R"):
             shutil.copyfile(Path(__file__).with_name(script), scratch / script)
-        return [rscript(), "--no-init-file", "--no-site-file", "child.R"]
+        return [find_program("Rscript"), "--no-init-file", "--no-site-file", "child.R"]
     (scratch / "job.pickle").write_bytes(pickle.dumps(tasks))
     return [
         sys.executable,
