@@ -13,9 +13,10 @@ from functools import partial
 import click
 import numpy as np
 
-from knn_scratch import datasets, voting
+from knn_scratch import datasets
 from knn_scratch.cli import common
-from knn_scratch.matches import Neighbors
+from knn_scratch.core import voting
+from knn_scratch.core.matches import Neighbors
 from knn_scratch.recipes import RECIPES, Recipe, RecipeClassifier
 
 NEAREST_FEW = 5

@@ -14,7 +14,7 @@ from race import Entrant, Job
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 import knn_scratch
-from knn_scratch.study.selection import fold_numbers
+from knn_scratch.core.splitting import fold_numbers
 
 Load = Callable[[], inputs.Problem]
 # name: (search, the dtype that it is given, the fraction of the queries that it answers)

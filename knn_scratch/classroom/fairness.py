@@ -9,8 +9,8 @@ import numpy as np
 
 from knn_scratch import reference
 from knn_scratch.classroom.exercise import Case
+from knn_scratch.core.distances import euclidean
 from knn_scratch.crosscheck import Agreement, Answer, Arithmetic, judge
-from knn_scratch.distances import euclidean
 
 # The least exact arithmetic that a right solution may use.
 ARITHMETIC = Arithmetic(np.float32, multiplies_out=True)

@@ -1,27 +1,31 @@
 """The `knn` command. Each subcommand parses, calls the library, and prints."""
 
 import io
+import pkgutil
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from knn_scratch.cli.check import check
-from knn_scratch.cli.compare import compare
-from knn_scratch.cli.draw import draw
-from knn_scratch.cli.evaluate import evaluate
-from knn_scratch.cli.exercises import exercises
-from knn_scratch.cli.grade import grade
-from knn_scratch.cli.play import play
-from knn_scratch.cli.predict import predict
-from knn_scratch.cli.study import study
+from knn_scratch.cli import commands
 from knn_scratch.errors import InputError
 
 
 class _Commands(click.Group):
-    """Turn the errors that a user can mend into a message and an exit status."""
+    """The modules of `commands`. Only the one that is run gets imported."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Turn the errors that a user can mend into a message and an exit status."""
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -36,7 +40,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, compare, draw, evaluate, exercises, grade, play, predict, study],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="knn-scratch")

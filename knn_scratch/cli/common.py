@@ -10,7 +10,7 @@ import click
 
 from knn_scratch.cli.data import DATA_HELP as DATA_HELP
 from knn_scratch.cli.data import with_dataset as with_dataset
-from knn_scratch.search import reporting_progress
+from knn_scratch.core.search import reporting_progress
 
 Step = TypeVar("Step")
 

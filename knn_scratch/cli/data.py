@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from knn_scratch import datasets
-from knn_scratch.datasets.options import DECIMAL_MARKS, PICTURES, SCALES
+from knn_scratch.userdata.options import DECIMAL_MARKS, PICTURES, SCALES
 
 Command = Callable[..., None]
 

@@ -6,12 +6,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from knn_scratch import KNeighborsClassifier, KNeighborsRegressor, choose_k, metrics, voting
+from knn_scratch import KNeighborsClassifier, KNeighborsRegressor, choose_k
 from knn_scratch.cli import common
 from knn_scratch.cli.data import Command
+from knn_scratch.core import metrics, voting
+from knn_scratch.core.validation import as_neighbor_count
 from knn_scratch.datasets import Dataset
 from knn_scratch.recipes import RECIPES, RecipeClassifier
-from knn_scratch.validation import as_neighbor_count
 
 FOLDS = 5
 NAMES = ("k", "metric", "p", "weights", "recipe", "regression")

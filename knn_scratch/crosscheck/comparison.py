@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_scratch import validation
+from knn_scratch.core import validation
 from knn_scratch.crosscheck.adapters import IMPLEMENTATIONS, KIT
 from knn_scratch.crosscheck.implementation import Answer, Implementation, Run, UnavailableError
 from knn_scratch.crosscheck.judge import Agreement, Verdict, judge

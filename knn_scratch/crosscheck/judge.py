@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from knn_scratch.core.distances import euclidean
 from knn_scratch.crosscheck.implementation import Answer
 from knn_scratch.crosscheck.rounding import Arithmetic
-from knn_scratch.distances import euclidean
 
 
 class Agreement(StrEnum):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_scratch.distances import euclidean
-from knn_scratch.search.bounds import relative_error
+from knn_scratch.core.distances import euclidean
+from knn_scratch.core.search.bounds import relative_error
 
 
 @dataclass(frozen=True)

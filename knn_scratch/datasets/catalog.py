@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch.datasets import idx_folder, preparing, r_digits, rda, readers
+from knn_scratch.datasets import idx_folder, preparing, r_digits, rda
 from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.datasets.download import Source
-from knn_scratch.datasets.options import Options
 from knn_scratch.errors import InputError
 from knn_scratch.resources import bundled
+from knn_scratch.userdata import readers
+from knn_scratch.userdata.options import Options
 
 USPS = Source(
     "usps",

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from knn_scratch.core.scaling import Scaler
+from knn_scratch.core.splitting import stratified_rows
 from knn_scratch.errors import InputError
-from knn_scratch.scaling import Scaler
 
 if TYPE_CHECKING:
     from knn_scratch.images.photo import Conventions
@@ -145,15 +146,3 @@ class Dataset:
             test_data=self.test_data[test],
             test_labels=self.test_labels[test],
         )
-
-
-def stratified_rows(labels: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """Return `size` different rows, in order; each class gets its share to within one row."""
-    evenly_spaced = (2 * np.arange(size) + 1) * len(labels) // (2 * size)
-    return np.sort(shuffled_by_class(labels, seed)[evenly_spaced])
-
-
-def shuffled_by_class(labels: np.ndarray, seed: int) -> np.ndarray:
-    """Return all row numbers, class after class, in random order within each."""
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    return np.asarray(shuffled[labels[shuffled].argsort(kind="stable")])

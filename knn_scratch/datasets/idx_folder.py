@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from knn_scratch.datasets.dataset import Dataset
-from knn_scratch.datasets.idx import read_idx
 from knn_scratch.errors import InputError
+from knn_scratch.userdata.idx import read_idx
 
 
 def load(folder: Path, name: str) -> Dataset:

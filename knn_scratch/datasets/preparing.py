@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from knn_scratch import scaling
-from knn_scratch.datasets import labels, readers
+from knn_scratch.core import scaling
 from knn_scratch.datasets.dataset import Dataset
-from knn_scratch.datasets.options import Options
+from knn_scratch.userdata import labels, readers
+from knn_scratch.userdata.options import Options
 
 
 def with_test_rows(dataset: Dataset, options: Options) -> Dataset:

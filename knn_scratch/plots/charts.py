@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from numpy.typing import ArrayLike
 
-from knn_scratch import validation
+from knn_scratch.core import validation
 from knn_scratch.errors import InputError
 from knn_scratch.plots import style
 

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from knn_scratch.core.explanation import Explanation
 from knn_scratch.errors import InputError
-from knn_scratch.explanation import Explanation
 from knn_scratch.plots import style
 
 Shape = tuple[int, ...] | None

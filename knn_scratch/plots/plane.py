@@ -10,9 +10,9 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
-from knn_scratch import validation, voting
+from knn_scratch.core import validation, voting
+from knn_scratch.core.explanation import Explanation
 from knn_scratch.errors import InputError
-from knn_scratch.explanation import Explanation
 from knn_scratch.plots import style
 
 MOST_IN_LEGEND = 12

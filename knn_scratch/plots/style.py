@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Text
 
-from knn_scratch.explanation import Explanation
+from knn_scratch.core.explanation import Explanation
 
 # From Paul Tol's color-blind-safe schemes, led by red triangles and blue squares.
 RED, BLUE, INK = "#CC3311", "#0077BB", "#222222"

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_scratch import search, validation, voting
+from knn_scratch.core import search, validation, voting
+from knn_scratch.core.estimators import KNeighborsClassifier
+from knn_scratch.core.matches import Neighbors
+from knn_scratch.core.search.parallel import CACHE_CELLS, chunks, for_each, single_threaded_blas
 from knn_scratch.errors import InputError
-from knn_scratch.estimators import KNeighborsClassifier
 from knn_scratch.images import pixels
-from knn_scratch.matches import Neighbors
 from knn_scratch.recipes.catalog import RECIPES
 from knn_scratch.recipes.recipe import Recipe
-from knn_scratch.search.parallel import CACHE_CELLS, chunks, for_each, single_threaded_blas
 
 
 class RecipeClassifier(KNeighborsClassifier):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_scratch import voting
+from knn_scratch.core import voting
 
 
 class Published(NamedTuple):

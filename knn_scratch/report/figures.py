@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
 from knn_scratch import plots
+from knn_scratch.core.explanation import Explanation
 from knn_scratch.datasets import Dataset
-from knn_scratch.explanation import Explanation
 from knn_scratch.report import charts
 from knn_scratch.study.lab import Results
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch.datasets.wording import counted
 from knn_scratch.study.lab import Results
+from knn_scratch.userdata.wording import counted
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from knn_scratch.core.estimators import KNeighborsClassifier
 from knn_scratch.datasets import Dataset
-from knn_scratch.estimators import KNeighborsClassifier
 
 
 class Confusion(NamedTuple):

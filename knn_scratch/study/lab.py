@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch import search, validation, voting
+from knn_scratch.core import search, validation, voting
+from knn_scratch.core.matches import Neighbors
+from knn_scratch.core.splitting import stratified_rows
 from knn_scratch.datasets import Dataset
-from knn_scratch.datasets.dataset import stratified_rows
 from knn_scratch.errors import InputError
-from knn_scratch.matches import Neighbors
 from knn_scratch.study.plan import Plan
 from knn_scratch.study.statistics import error_rate
 

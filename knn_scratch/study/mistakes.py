@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from knn_scratch import voting
-from knn_scratch.matches import Neighbors
+from knn_scratch.core import voting
+from knn_scratch.core.matches import Neighbors
 from knn_scratch.study.lab import Lab, Results
 from knn_scratch.study.statistics import error_rate
 

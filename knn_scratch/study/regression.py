@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from knn_scratch.core.estimators import KNeighborsRegressor
+from knn_scratch.core.estimators.regressors import r_squared
 from knn_scratch.datasets import Dataset
-from knn_scratch.estimators import KNeighborsRegressor
-from knn_scratch.estimators.regressors import r_squared
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_scratch import reference, search
-from knn_scratch.matches import Neighbors
+from knn_scratch import reference
+from knn_scratch.core import search
+from knn_scratch.core.matches import Neighbors
 from knn_scratch.study.lab import Lab, Results
 from knn_scratch.study.statistics import error_rate, growth
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_scratch import metrics, search, voting
+from knn_scratch.core import metrics, search, voting
 from knn_scratch.study.lab import Lab, Results, fewest_errors
 from knn_scratch.study.statistics import error_rate, paired
 
@@ -90,7 +90,7 @@ def _vote_within(
     first = 0
     for found in lab.index.within(queries, radii.max()):
         block = slice(first, first + found.n_queries)
-        others = True if own_rows is None else found.rows != own_rows[block][found.asker]
+        others = True if own_rows is None else found.rows != own_rows[block][found.query_index]
         for number, r in enumerate(radii):
             near = found.take(np.flatnonzero(others & (found.distances <= r)))
             winners[number, block] = voting.winners(near, lab.codes, len(lab.classes))

@@ -11,7 +11,7 @@ from knn_scratch.classroom.catalog import checks, inputs, model
 from knn_scratch.classroom.catalog.model import Step
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
 from knn_scratch.classroom.fairness import ANY, same
-from knn_scratch.study.selection import fold_numbers
+from knn_scratch.core.splitting import fold_numbers
 
 # Rows, features, folds, and the values of k to try.
 _PLANS = [

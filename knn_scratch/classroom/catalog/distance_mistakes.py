@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from knn_scratch import distances
 from knn_scratch.classroom.catalog.model import Step
 from knn_scratch.classroom.exercise import Mistake
+from knn_scratch.core import distances
 
 
 def _of_gaps(combine: Step) -> Step:

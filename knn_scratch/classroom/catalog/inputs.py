@@ -8,7 +8,7 @@ from numpy.random import RandomState  # unlike Generator, it draws alike in ever
 
 from knn_scratch.classroom.catalog import model
 from knn_scratch.classroom.exercise import Case
-from knn_scratch.distances import chebyshev, euclidean, manhattan
+from knn_scratch.core.distances import chebyshev, euclidean, manhattan
 
 Shape = tuple[int, int, int]  # rows, features, n
 LADDER: list[Shape] = [

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch import distances
 from knn_scratch.classroom.catalog import checks, inputs, model
 from knn_scratch.classroom.catalog.distance_mistakes import MEASURING
 from knn_scratch.classroom.catalog.model import Step
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
 from knn_scratch.classroom.fairness import ARITHMETIC, same
+from knn_scratch.core import distances
 
 _MISTAKES = (
     *MEASURING,

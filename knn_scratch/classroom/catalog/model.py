@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_scratch.classroom.exercise import Case
 from knn_scratch.classroom.fairness import AnyOrder
-from knn_scratch.distances import euclidean
+from knn_scratch.core.distances import euclidean
 
 Step = Callable[..., Any]
 

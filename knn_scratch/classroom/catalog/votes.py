@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch import voting
 from knn_scratch.classroom import fairness
 from knn_scratch.classroom.catalog import checks, inputs, model
 from knn_scratch.classroom.catalog.model import Step
 from knn_scratch.classroom.catalog.vote_mistakes import VOTING
 from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
-from knn_scratch.matches import Matches
+from knn_scratch.core import voting
+from knn_scratch.core.matches import Matches
 
 
 def _totals(labels: np.ndarray, distances: np.ndarray, weights: voting.Weights) -> dict[Any, float]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_scratch import voting
+from knn_scratch.core import voting
 from knn_scratch.crosscheck.implementation import Answer, Implementation, UnavailableError, pip
 from knn_scratch.crosscheck.rounding import Arithmetic
 from knn_scratch.errors import InputError

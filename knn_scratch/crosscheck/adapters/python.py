@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch import reference, voting
+from knn_scratch import reference
+from knn_scratch.core import voting
+from knn_scratch.core.search import Index
 from knn_scratch.crosscheck.implementation import Answer, Implementation, Run
-from knn_scratch.search import Index
 
 
 def from_knn(knn: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Run:

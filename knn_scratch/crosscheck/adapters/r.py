@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from knn_scratch import voting
+from knn_scratch.core import voting
 from knn_scratch.crosscheck.adapters import r_session
 from knn_scratch.crosscheck.implementation import Answer, Implementation, UnavailableError
 

@@ -1,0 +1,146 @@
+"""From neighbors to a verdict: their weights, and the one tally behind every vote and average."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knn_scratch.core.matches import Matches
+from knn_scratch.errors import InputError
+
+Weights = str | Callable[[np.ndarray], Any] | None
+WEIGHTS = ("uniform", "distance")
+TIE_RULES = ("smallest", "nearest")
+
+
+class Poll(NamedTuple):
+    """Each query's neighbors, nearest first, and the weight of each: (pairs,)."""
+
+    matches: Matches
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, matches: Matches, weights: Weights = "uniform") -> "Poll":
+        """Weigh neighbors equally, by 1 / distance, or by a user's function of the distances."""
+        if callable(weights):
+            return cls(matches, _by_function(weights, matches))
+        check_rules(weights)
+        if weights != "distance":
+            return cls(matches, np.ones(len(matches.rows)))
+        with np.errstate(divide="ignore", over="ignore"):
+            inverse = 1 / matches.distances
+        # Neighbors at distance 0 would outweigh everything, so they share the vote equally.
+        exact = inverse > 1e300
+        has_exact = np.bincount(matches.query_index[exact], minlength=matches.n_queries) > 0
+        return cls(matches, np.where(has_exact[matches.query_index], exact, inverse))
+
+    def tally(self, choice: np.ndarray | int = 0, n_choices: int = 1) -> np.ndarray:
+        """Add up the weight behind each `choice` (pairs,), giving (queries, choices)."""
+        cells = self.matches.query_index * n_choices + choice
+        totals = np.bincount(cells, self.weights, self.matches.n_queries * n_choices)
+        return totals.reshape(-1, n_choices).astype(np.float64, copy=False)
+
+    def average(self, targets: np.ndarray) -> np.ndarray:
+        """Return each query's weighted mean of `targets` (rows, outputs), or NaN if it has none."""
+        total = self.tally()
+        # Scaling by a power of two changes no digits, and keeps the products from overflowing.
+        total, exponent = np.frexp(total)
+        weights = np.ldexp(self.weights, -exponent[self.matches.query_index, 0])
+        columns = targets[self.matches.rows].T
+        sums = np.hstack([Poll(self.matches, weights * column).tally() for column in columns])
+        return np.asarray(sums / np.where(total > 0, total, np.nan))
+
+
+class Count(NamedTuple):
+    """`totals` (queries, classes) is the weight that each class got in `poll`."""
+
+    poll: Poll
+    choices: np.ndarray  # (pairs,): each neighbor's class
+    totals: np.ndarray
+
+    def leaders(self) -> np.ndarray:
+        """Mark the classes that have the most weight, if they have any: (queries, classes)."""
+        return np.asarray(
+            (self.totals == self.totals.max(axis=1, keepdims=True)) & (self.totals > 0)
+        )
+
+    def winners(self, ties: str = "smallest") -> np.ndarray:
+        """Return each query's class (queries,). A tie goes to the smallest, or to the nearest."""
+        winners: np.ndarray = self.totals.argmax(axis=1)  # the first of equals
+        if ties != "smallest":
+            check_rules(ties=ties)
+            query_index = self.poll.matches.query_index
+            (backing,) = self.leaders()[query_index, self.choices].nonzero()
+            nearest = backing[np.diff(query_index[backing], prepend=-1) > 0]
+            winners[query_index[nearest]] = self.choices[nearest]
+        return winners
+
+
+def count(
+    matches: Matches, codes: np.ndarray, n_classes: int, weights: Weights = "uniform"
+) -> Iterator[Count]:
+    """Count the votes of `matches`, where training row i is of class `codes[i]`.
+
+    This goes a block of queries at a time: with many classes, all the totals would be huge.
+    """
+    for block in matches.in_blocks(max(1, 2**20 // n_classes)):
+        poll, choices = Poll.of(block, weights), codes[block.rows]
+        yield Count(poll, choices, poll.tally(choices, n_classes))
+
+
+def winners(
+    matches: Matches,
+    codes: np.ndarray,
+    n_classes: int,
+    weights: Weights = "uniform",
+    ties: str = "smallest",
+) -> np.ndarray:
+    """Return the winning class of every query: (queries,)."""
+    return np.concatenate(
+        [each.winners(ties) for each in count(matches, codes, n_classes, weights)]
+    )
+
+
+def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sorted distinct labels (classes,) and each label's position among them (rows,)."""
+    try:
+        classes = np.unique(labels)
+        return classes, classes.searchsorted(labels)
+    except TypeError as error:
+        raise InputError(
+            f"The labels cannot be sorted ({error}); give every row a label of the same type."
+        ) from error
+
+
+def check_rules(weights: Weights = "uniform", ties: str = "smallest") -> None:
+    """Refuse a weighting or a tie rule that does not exist."""
+    if not (
+        weights is None or callable(weights) or (isinstance(weights, str) and weights in WEIGHTS)
+    ):
+        raise InputError(f"weights is {weights!r}; use 'uniform', 'distance' or a function.")
+    if ties not in TIE_RULES:
+        raise InputError(f"ties is {ties!r}; use 'smallest' or 'nearest'.")
+
+
+def _by_function(function: Callable[[np.ndarray], Any], matches: Matches) -> np.ndarray:
+    """Call `function` on distances (queries, k), or on each query's (1, any number)."""
+    counts, distances = matches.counts(), matches.distances.copy()
+    if counts.min() == counts.max():
+        tables = [distances.reshape(len(counts), counts[0])]
+    else:
+        tables = [row[None] for row in matches.split(distances)]
+    weights = [np.empty(0)]
+    for table in filter(np.size, tables):
+        found = np.asarray(function(table), np.float64)
+        if found.shape != table.shape:
+            raise InputError(
+                f"The weights have shape {found.shape}; give one per distance: {table.shape}."
+            )
+        if not (np.isfinite(found.sum()) and found.min() >= 0):
+            raise InputError("The weights must be finite and >= 0; is a distance of 0 divided by?")
+        if not found.any(axis=1).all():
+            raise InputError(
+                "All of a query's neighbors got weight 0; let the weights fall off more slowly."
+            )
+        weights.append(found.ravel())
+    return np.concatenate(weights)

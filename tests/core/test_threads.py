@@ -1,0 +1,59 @@
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hard_data import low_rank
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from knn_scratch import NearestNeighbors
+from knn_scratch.core.search import parallel, reporting_progress
+
+DATA = low_rank(np.random.default_rng(0), (6000, 48))
+
+
+def test_concurrent_calls_agree_and_leave_blas_as_found():
+    expected = NearestNeighbors().fit(DATA).kneighbors(DATA[:900])
+    shared = NearestNeighbors().fit(DATA)
+    with threadpool_limits(3, user_api="blas"):
+        before = threadpool_info()
+        with ThreadPoolExecutor(6) as pool:
+            for found in pool.map(shared.kneighbors, [DATA[:900]] * 12):
+                np.testing.assert_array_equal(found, expected)
+        assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("cores", [1, 5])
+def test_the_answer_does_not_depend_on_the_core_count(cores):
+    expected = NearestNeighbors().fit(DATA).kneighbors(DATA[:900])
+    np.testing.assert_array_equal(
+        NearestNeighbors(n_jobs=cores).fit(DATA).kneighbors(DATA[:900]), expected
+    )
+
+
+def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks(request):
+    # A test run in the background starts with Ctrl-C ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+    before = threadpool_info(), threading.active_count()
+    steps = []
+
+    def work(part):
+        for step in parallel.chunks(2000, 1):
+            steps.append(step)
+            threading.Event().wait(0.005)
+            if part.start == 0 and step.start == 3:
+                signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        parallel.for_each(work, [slice(0, 1), slice(1, 2), slice(2, 3)])
+    assert len(steps) < 2000
+    assert (threadpool_info(), threading.active_count()) == before
+
+
+def test_progress_counts_every_query_once():
+    counts = []
+    with reporting_progress(counts.append):
+        NearestNeighbors().fit(DATA).kneighbors()
+    assert sum(counts) == len(DATA)
