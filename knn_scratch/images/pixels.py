@@ -37,7 +37,10 @@ def as_image_shape(shape: object, n_features: int) -> tuple[int, int, int]:
 
 
 def has_dark_ink(images: np.ndarray) -> bool:
-    """Return whether `images` (n, height, width, colors) are dark on light, as corners tell."""
+    """Return whether `images` (n, height, width, ...) show dark ink on light paper.
+
+    The corners are nearly always paper, and any ink pulls the mean away from them.
+    """
     corners = images[:, [0, 0, -1, -1], [0, -1, 0, -1]]
     return bool(corners.mean(dtype=float) > images.mean(dtype=float))
 
@@ -57,7 +60,7 @@ def as_ink(images: np.ndarray, dark_ink: bool = False) -> np.ndarray:
     ink = ink.astype(np.float32, copy=False)
     _, height, width = ink.shape
     factor = max(height, width) / SIDE
-    return _averaging(height, factor) @ ink @ _averaging(width, factor).T if factor > 1 else ink
+    return _shrinking(height, factor) @ ink @ _shrinking(width, factor).T if factor > 1 else ink
 
 
 def as_bytes(values: np.ndarray) -> np.ndarray:
@@ -65,9 +68,21 @@ def as_bytes(values: np.ndarray) -> np.ndarray:
     return np.asarray((values * 255 + 0.5).clip(0, 255).astype(np.uint8))
 
 
-def _averaging(size: int, factor: float) -> np.ndarray:
-    """Return the matrix (fewer, size) that averages each run of about `factor` pixels."""
-    fewer = max(1, round(size / factor))
-    edges = np.linspace(0, size, fewer + 1)
-    covered = (edges[:, None] - np.arange(size)).clip(0, 1)
-    return np.asarray(np.diff(covered, axis=0) * fewer / size, np.float32)
+def resampling(length: int, start: float, step: float, count: int) -> np.ndarray:
+    """Return the matrix (count, length) that turns a line of `length` pixels into `count` pixels.
+
+    The new pixels are `step` old pixels wide, and the first begins at `start`. Each is the average
+    of what it covers. One that is narrower than an old pixel blends the two nearest.
+
+    >>> resampling(4, start=0, step=2, count=2).tolist()
+    [[0.5, 0.5, 0.0, 0.0], [0.0, 0.0, 0.5, 0.5]]
+    """
+    centers = start + step * (np.arange(count)[:, None] + 0.5) - np.arange(length)
+    width = max(step, 1)
+    covered = (centers + width / 2).clip(0, 1) - (centers - width / 2).clip(0, 1)
+    return np.asarray(covered / width, np.float32)
+
+
+def _shrinking(length: int, factor: float) -> np.ndarray:
+    fewer = max(1, round(length / factor))
+    return resampling(length, 0, length / fewer, fewer)
