@@ -1,6 +1,7 @@
 """Spread work over the cores in small pieces, so that it stays in cache and can be interrupted."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
@@ -13,7 +14,8 @@ from threadpoolctl import ThreadpoolController
 
 CACHE_CELLS = 2**16  # this many float64 values, and a temporary or two, fit in a core's cache
 
-_CORES = os.cpu_count() or 1
+MOST_THREADS = 8  # by default; with more, the cores mostly wait for memory
+
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 # BLAS has one thread setting for the whole process, so callers take turns to change it.
 _blas_turn = threading.RLock()
@@ -23,11 +25,16 @@ _progress: ContextVar[Callable[[int], object]] = ContextVar("progress", default=
 
 
 def core_count() -> int:
-    """Return how many threads to use: by default one per core, until memory is the bottleneck."""
+    """Return how many threads to use: by default, one for each core that this process may use."""
+    if sys.platform == "emscripten":  # Python in a browser cannot start threads
+        return 1
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
     n_jobs = _n_jobs.get()
     if n_jobs is None:
-        return min(_CORES, 8)
-    return n_jobs if n_jobs > 0 else max(1, _CORES + 1 + n_jobs)
+        return min(cores, MOST_THREADS)
+    return n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs)
 
 
 def stop_if_cancelled() -> None:
@@ -58,7 +65,7 @@ def for_each(
 
     numpy releases the interpreter lock while it computes, so threads are enough.
     """
-    if not threads or len(parts) == 1 or _cancelled.get() is not None:
+    if not threads or len(parts) == 1 or core_count() == 1 or _cancelled.get() is not None:
         for part in parts:
             report(work(part) or 0)
         return
