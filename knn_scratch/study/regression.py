@@ -26,9 +26,12 @@ def evaluate(model: KNeighborsRegressor, dataset: Dataset) -> Fit:
     """Fit `model` on the training part of `dataset` and score it on the test part."""
     start = time.perf_counter()
     predicted = model.fit(dataset.train_data, dataset.train_labels).predict(dataset.test_data)
-    seconds = time.perf_counter() - start
+    return measure(dataset.test_labels, predicted, time.perf_counter() - start)
 
-    misses = np.abs(predicted - dataset.test_labels)
+
+def measure(actual: np.ndarray, predicted: np.ndarray, seconds: float = 0.0) -> Fit:
+    """Score the `predicted` quantities (rows,), which took so many `seconds`."""
+    misses = np.abs(predicted - actual)
     mae, rmse = float(misses.mean()), float(np.sqrt(np.mean(misses**2)))
-    r2 = r_squared(dataset.test_labels, predicted)
+    r2 = r_squared(actual, predicted)
     return Fit(int(np.count_nonzero(misses)), len(misses), seconds, mae, rmse, r2)

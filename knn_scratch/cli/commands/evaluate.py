@@ -57,7 +57,7 @@ def evaluate(
         else:
             result = evaluation.evaluate(estimator, dataset)
             confusions = result.confusions
-            facts |= vars(result) | {"accuracy": result.accuracy}
+            facts |= {n: getattr(result, n) for n in ("errors", "total", "seconds", "accuracy")}
             facts["confusions"] = [confusion._asdict() for confusion in confusions]
             lines["Accuracy"] = f"{result.accuracy:.2%} ({result.errors:,} wrong)"
             commonest = Counter(dataset.train_labels.tolist()).most_common(1)[0][0]
