@@ -1,6 +1,7 @@
 """Write results so that a failure leaves nothing half written and nothing is overwritten."""
 
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -18,8 +19,11 @@ def creating(path: str | PathLike[str]) -> Iterator[Path]:
     target = Path(path).expanduser().resolve()
     _check_free(target)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".knn-", dir=target.parent) as scratch:
-        draft = Path(scratch, target.name)
+    # Not tempfile's folder: on Windows only its owner could open what is made inside it.
+    scratch = target.parent / f".knn-{uuid.uuid4().hex[:12]}"
+    scratch.mkdir()
+    try:
+        draft = scratch / target.name
         yield draft
         _check_free(target)
         if not target.is_dir():
@@ -29,6 +33,8 @@ def creating(path: str | PathLike[str]) -> Iterator[Path]:
                 entry.rename(target / entry.name)
         else:
             raise InputError(f"{target} is a folder; give the name of a file.")
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _check_free(target: Path) -> None:

@@ -35,3 +35,11 @@ def test_work_that_appears_meanwhile_is_kept(tmp_path):
     with pytest.raises(InputError, match="already exists"):
         make_folder(tmp_path / "new", then=lambda: (tmp_path / "new").write_text("mine"))
     assert (tmp_path / "new").read_text() == "mine"
+
+
+def test_the_draft_is_made_in_a_folder_with_ordinary_permissions(tmp_path):
+    # On Windows a file keeps the permissions of the folder that it was made in.
+    (tmp_path / "ordinary").mkdir()
+    with creating(tmp_path / "result.txt") as draft:
+        assert draft.parent.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+        draft.write_text("new")

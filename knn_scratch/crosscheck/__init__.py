@@ -2,7 +2,7 @@
 
 from knn_scratch.crosscheck.adapters import IMPLEMENTATIONS, from_knn
 from knn_scratch.crosscheck.comparison import Comparison, compare
-from knn_scratch.crosscheck.implementation import Answer, Implementation, UnavailableError
+from knn_scratch.crosscheck.implementation import Answer, Implementation, Method, UnavailableError
 from knn_scratch.crosscheck.judge import Agreement, Verdict, judge
 from knn_scratch.crosscheck.rounding import Arithmetic
 
@@ -13,6 +13,7 @@ __all__ = [
     "Arithmetic",
     "Comparison",
     "Implementation",
+    "Method",
     "UnavailableError",
     "Verdict",
     "compare",

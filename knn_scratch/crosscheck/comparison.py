@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_scratch.core import validation
+from knn_scratch.core import validation, voting
 from knn_scratch.crosscheck.adapters import IMPLEMENTATIONS, KIT
-from knn_scratch.crosscheck.implementation import Answer, Implementation, Run, UnavailableError
+from knn_scratch.crosscheck.implementation import (
+    METRICS,
+    Answer,
+    Implementation,
+    Method,
+    Run,
+    UnavailableError,
+)
 from knn_scratch.crosscheck.judge import Agreement, Verdict, judge
 from knn_scratch.errors import InputError
 
@@ -62,21 +69,38 @@ def compare(
     queries: ArrayLike,
     k: int = 5,
     implementations: Iterable[str | Implementation | Run] = IMPLEMENTATIONS,
+    *,
+    regression: bool = False,
+    metric: str = "euclidean",
+    weights: str = "uniform",
 ) -> Comparison:
-    """Judge `implementations` (names, or your own functions) against the kit on every query."""
+    """Judge `implementations` (names, or your own functions) against the kit on every query.
+
+    Your own functions are not told `regression`, `metric` or `weights`, but are judged by them.
+    """
+    if metric not in METRICS or weights not in voting.WEIGHTS:
+        raise InputError(
+            f"Cannot compare with metric={metric!r} and weights={weights!r}; "
+            f"the metrics are {' and '.join(METRICS)}, the weights {' and '.join(voting.WEIGHTS)}."
+        )
+    method = Method(regression, metric, weights)
     data = _read_only(validation.as_matrix(data, "data"))
-    labels = _read_only(validation.as_labels(labels, "labels", len(data)))
+    as_labels = validation.as_targets if regression else validation.as_labels
+    labels = _read_only(as_labels(labels, "labels", len(data)))
+    if labels.ndim != 1:
+        raise InputError(f"labels has shape {labels.shape}; compare one target at a time.")
     queries = _read_only(validation.as_queries(queries, "queries", data.shape[1]))
     k = validation.as_neighbor_count(k, "k", len(data))
-    expected, seconds = _timed(lambda: KIT.run(data, labels, queries, k))
+    expected, seconds = _timed(lambda: KIT.run(data, labels, queries, k, method))
 
     def outcome(implementation: Implementation) -> Outcome:
         try:
             version = implementation.load()
         except UnavailableError as error:
             return Outcome(implementation, unavailable=str(error))
+        extra = [method] if implementation.takes_method else []
         try:
-            answer, seconds = _timed(lambda: implementation.run(data, labels, queries, k))
+            answer, seconds = _timed(lambda: implementation.run(data, labels, queries, k, *extra))
             if any(part is not None and len(part) != len(queries) for part in answer):
                 raise ValueError(f"it did not give one answer for each of {len(queries)} queries")
             verdicts = [
@@ -87,9 +111,12 @@ def compare(
                     expected.for_query(n),
                     answer.for_query(n),
                     implementation.arithmetic,
+                    method,
                 )
                 for n, query in enumerate(queries)
             ]
+        except UnavailableError as error:  # it lacks this method
+            return Outcome(implementation, version, unavailable=str(error))
         except (Exception, SystemExit) as error:  # someone else's code: report it and go on
             return Outcome(
                 implementation, version, failed=f"{type(error).__name__}: {error}".strip()

@@ -2,19 +2,25 @@
 % Please edit documentation in R/knn.R
 \name{euc_dist}
 \alias{euc_dist}
-\title{Euclidean distance between two samples}
+\alias{manhattan_dist}
+\title{Distance between two samples}
 \usage{
 euc_dist(a, b)
+
+manhattan_dist(a, b)
 }
 \arguments{
-\item{a, b}{Numeric vectors of the same length, or one-column tables.}
+\item{a, b}{Numeric vectors of the same length, or one-column tables. If both
+have names, their features are matched by name.}
 }
 \value{
 A number.
 }
 \description{
-Euclidean distance between two samples
+The Euclidean distance is the square root of the sum of squared differences.
+The Manhattan distance is the sum of absolute differences.
 }
 \examples{
 euc_dist(c(0, 0), c(3, 4))
+manhattan_dist(c(0, 0), c(3, 4))
 }

@@ -5,9 +5,9 @@
 \alias{get_knn_many}
 \title{Find the nearest training samples}
 \usage{
-get_knn(k, my_train, new_digit)
+get_knn(k, my_train, new_digit, metric = "euclidean")
 
-get_knn_many(k, my_train, my_test)
+get_knn_many(k, my_train, my_test, metric = "euclidean")
 }
 \arguments{
 \item{k}{The number of neighbors, from 1 to \code{ncol(my_train)}.}
@@ -15,6 +15,8 @@ get_knn_many(k, my_train, my_test)
 \item{my_train}{A numeric matrix or data frame with one sample per column.}
 
 \item{new_digit}{One sample: a vector or a one-column table.}
+
+\item{metric}{\code{"euclidean"} or \code{"manhattan"}.}
 
 \item{my_test}{A numeric matrix or data frame with one query per column.}
 }
@@ -27,8 +29,13 @@ to the lower column. \code{get_knn_many()}: a list of two matrices, \code{index}
 \code{get_knn()} answers one query. \code{get_knn_many()} gives the same answers for
 many queries, much faster than a loop would.
 }
+\details{
+Each sample is a column, so a table with one sample per row, such as \code{iris},
+needs \code{t(iris[, 1:4])}. If the training samples and the queries both name
+their features, the features are matched by name; otherwise by position.
+}
 \examples{
 points <- cbind(c(0, 0), c(5, 5), c(6, 5))
 get_knn(2, points, c(4, 4))
-get_knn_many(2, points, cbind(c(4, 4), c(0, 1)))
+get_knn_many(2, points, cbind(c(4, 4), c(0, 1)), metric = "manhattan")
 }

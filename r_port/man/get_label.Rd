@@ -4,20 +4,25 @@
 \alias{get_label}
 \title{Let neighbors vote}
 \usage{
-get_label(kindices, my_labels)
+get_label(kindices, my_labels, vote_weights = rep(1, length(kindices)))
 }
 \arguments{
 \item{kindices}{The neighbors' column numbers.}
 
 \item{my_labels}{One label per training sample: numbers, strings or a factor.}
+
+\item{vote_weights}{How much each neighbor's vote counts; see
+\code{\link[=get_weights]{get_weights()}}.}
 }
 \value{
-The most frequent label, of the same type as \code{my_labels}. A tie goes
-to the smallest: by value, by character code, or by the order of levels.
+The label with the most votes, of the same type as \code{my_labels}. A tie
+goes to the smallest: by value, by character code, or by the order of
+levels.
 }
 \description{
 Let neighbors vote
 }
 \examples{
 get_label(c(2, 3, 1), c(0, 8, 8))
+get_label(c(1, 2, 3), c(0, 8, 8), get_weights(c(1, 4, 4)))
 }

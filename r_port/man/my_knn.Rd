@@ -5,9 +5,23 @@
 \alias{my_knn_many}
 \title{Classify by the nearest neighbors}
 \usage{
-my_knn(k, my_train, my_labels, test_ip)
+my_knn(
+  k,
+  my_train,
+  my_labels,
+  test_ip,
+  weights = "uniform",
+  metric = "euclidean"
+)
 
-my_knn_many(k, my_train, my_labels, my_test)
+my_knn_many(
+  k,
+  my_train,
+  my_labels,
+  my_test,
+  weights = "uniform",
+  metric = "euclidean"
+)
 }
 \arguments{
 \item{k}{The number of neighbors, from 1 to \code{ncol(my_train)}.}
@@ -18,6 +32,12 @@ my_knn_many(k, my_train, my_labels, my_test)
 
 \item{test_ip}{One sample: a vector or a one-column table.}
 
+\item{weights}{\code{"uniform"} gives every neighbor the weight 1. \code{"distance"}
+gives it 1 / distance, except that neighbors at distance 0 share all of
+the weight equally.}
+
+\item{metric}{\code{"euclidean"} or \code{"manhattan"}.}
+
 \item{my_test}{A numeric matrix or data frame with one query per column.}
 }
 \value{
@@ -26,9 +46,18 @@ One label per query, of the same type as \code{my_labels}.
 \description{
 \code{my_knn()} classifies one sample and \code{my_knn_many()} many.
 }
+\details{
+Each sample is a column, so a table with one sample per row, such as \code{iris},
+needs \code{t(iris[, 1:4])}. If the training samples and the queries both name
+their features, the features are matched by name; otherwise by position.
+}
 \examples{
 points <- cbind(c(0, 0), c(5, 5), c(6, 5))
 colors <- c("red", "blue", "blue")
-my_knn(3, points, colors, c(4, 4))
-my_knn_many(1, points, colors, cbind(c(4, 4), c(0, 1)))
+my_knn(3, points, colors, c(1, 1))
+my_knn(3, points, colors, c(1, 1), weights = "distance")
+
+flowers <- t(iris[, 1:4])
+test <- c(1, 51, 101)
+my_knn_many(5, flowers[, -test], iris$Species[-test], flowers[, test])
 }

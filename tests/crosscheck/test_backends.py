@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,10 @@ from hard_data import problems
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knn_scratch import KNeighborsRegressor
+from knn_scratch import choose_k
 from knn_scratch.cli import main
-from knn_scratch.crosscheck import compare
+from knn_scratch.crosscheck import Implementation, compare
+from knn_scratch.crosscheck.adapters import r, r_session
 
 R = pytest.param("r", marks=pytest.mark.r)
 FNN = pytest.param("fnn", marks=pytest.mark.r)
@@ -24,8 +26,8 @@ SKLEARN = pytest.param("sklearn", marks=pytest.mark.sklearn)
 LABEL_SETS = [[0, 1], [9, 10, 2, 11], [-1, -20, 3], ["b", "B", "a", "10", "9", "é", '"); q("']]
 
 
-def agreement(name, *problem):
-    (outcome,) = compare(*problem, [name]).outcomes
+def agreement(name, *problem, **method):
+    (outcome,) = compare(*problem, [name], **method).outcomes
     assert outcome.answer is not None, outcome.unavailable or outcome.failed
     return Counter(verdict.agreement for verdict in outcome.verdicts)
 
@@ -94,15 +96,81 @@ def test_the_documents_come_out_alike_in_numpy_r_and_opencv(load, script, steps)
     assert (identical["r"], identical["opencv"]) == (steps, steps)
 
 
-@pytest.mark.opencv
-@given(problems("heavy ties"))
-def test_the_regressor_matches_opencvs(problem):
-    import cv2
+HARD_KINDS = st.sampled_from(["heavy ties", "almost tied", "duplicates", "large offset", "bytes"])
+METRICS = pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+WEIGHTS = pytest.mark.parametrize("weights", ["uniform", "distance"])
+TASKS = pytest.mark.parametrize("regression", [False, True])
 
+
+def labels_for(data, regression):
+    rng = np.random.default_rng(0)
+    return rng.normal(1000, 300, len(data)) if regression else rng.integers(3, size=len(data))
+
+
+@pytest.mark.parametrize("name", ["reference", FNN, OPENCV])
+@settings(max_examples=20)
+@given(HARD_KINDS.flatmap(problems))
+def test_regression_is_never_different(name, problem):
     data, queries, k = problem
-    targets = np.random.default_rng(0).random(len(data), np.float32)
-    theirs = cv2.ml.KNearest.create()
-    theirs.setIsClassifier(False)
-    theirs.train(np.float32(data), cv2.ml.ROW_SAMPLE, targets)
-    ours = KNeighborsRegressor(k).fit(data, targets).predict(queries)
-    np.testing.assert_allclose(ours, theirs.findNearest(np.float32(queries), k)[1][:, 0], rtol=1e-5)
+    counts = agreement(name, data, labels_for(data, True), queries, k, regression=True)
+    assert counts["identical"] + counts["equivalent"] == len(queries)
+
+
+@pytest.mark.parametrize("name", [R, SKLEARN])
+@METRICS
+@WEIGHTS
+@TASKS
+@settings(max_examples=12)
+@given(HARD_KINDS.flatmap(problems))
+def test_no_method_is_ever_different(name, metric, weights, regression, problem):
+    data, queries, k = problem
+    method = {"regression": regression, "metric": metric, "weights": weights}
+    counts = agreement(name, data, labels_for(data, regression), queries, k, **method)
+    assert counts["identical"] + counts["equivalent"] == len(queries)
+
+
+ONE_AT_A_TIME = """function(train, labels, test, k, regression, metric, weights) {
+  predict <- if (regression) my_knn_reg else my_knn
+  predict_many <- if (regression) my_knn_reg_many else my_knn_many
+  measure <- if (metric == "manhattan") manhattan_dist else euc_dist
+  answers <- t(apply(test, 2, function(query) {
+    index <- get_knn(k, train, query, metric)
+    distances <- apply(train[, index, drop = FALSE], 2, measure, query)
+    c(index, distances, predict(k, train, labels, query, weights, metric))
+  }))
+  stopifnot(answers[, 2 * k + 1] == predict_many(k, train, labels, test, weights, metric))
+  answers
+}"""
+
+
+@pytest.mark.r
+@METRICS
+@WEIGHTS
+@TASKS
+@settings(max_examples=6)
+@given(problems("heavy ties"))
+def test_each_public_function_of_the_r_port(metric, weights, regression, problem):
+    data, queries, k = problem
+    port = Implementation("r", partial(r.call_in_r, ONE_AT_A_TIME), takes_method=True)
+    method = {"regression": regression, "metric": metric, "weights": weights}
+    (outcome,) = compare(data, labels_for(data, regression), queries, k, [port], **method).outcomes
+    assert outcome.failed is None
+    assert {verdict.cause for verdict in outcome.verdicts} <= {"", "rounded mean"}
+
+
+@pytest.mark.r
+@METRICS
+@WEIGHTS
+def test_r_scores_every_k_as_python_does(metric, weights):
+    data = np.random.default_rng(0).integers(40, size=(120, 6)).astype(float)
+    labels = labels_for(data, False)
+    ours = choose_k(data, labels, 12, folds="loo", weights=[weights], metric=metric)
+    code = 'function(x, y, ...) choose_k(x, y, 12, "loo", ...)$error'
+    errors = r_session.call(code, data.T, labels.astype(np.int32), weights, metric)
+    np.testing.assert_allclose(errors, 1 - ours.accuracy[weights], atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["reference", FNN, OPENCV])
+def test_a_method_that_an_implementation_lacks(name):
+    (outcome,) = compare([[0]], [0], [[0]], 1, [name], weights="distance").outcomes
+    assert "only Euclidean distance and uniform weights" in outcome.unavailable

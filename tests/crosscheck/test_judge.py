@@ -122,6 +122,58 @@ def test_a_failure_is_reported_and_the_others_still_run(run, reason):
     assert comparison.objections() == [f"{run.__name__} failed"]
 
 
+def verdict_on(answer, data, labels, arithmetic=FLOAT32, **method):
+    given = Implementation("test", lambda *_: answer, arithmetic=arithmetic)
+    (outcome,) = compare(
+        data, labels, [[0] * len(data[0])], len(answer.rows[0]), [given], **method
+    ).outcomes
+    return outcome.verdicts[0][:2]
+
+
+@pytest.mark.parametrize(
+    ("weights", "predicted", "expected"),
+    [
+        ("uniform", 30.0, ("identical", "")),
+        ("uniform", 30.000002, ("equivalent", "rounded mean")),
+        ("uniform", 30.001, ("different", "wrong mean")),
+        ("uniform", 20.0, ("different", "wrong mean")),
+        ("uniform", np.nan, ("different", "wrong mean")),
+        ("uniform", "30.0", ("different", "wrong mean")),
+        ("distance", 20.000001, ("equivalent", "rounded mean")),
+        ("distance", 30.0, ("different", "wrong mean")),
+    ],
+)
+def test_means(weights, predicted, expected):
+    answer = Answer([[0, 1]], None, [predicted])
+    assert verdict_on(answer, [[1], [3]], [10, 50], regression=True, weights=weights) == expected
+
+
+@pytest.mark.parametrize(
+    ("far", "label", "expected"),
+    [
+        (4, "near", ("identical", "")),
+        (4, "far", ("different", "wrong vote")),
+        (2, "near", ("equivalent", "tied vote")),
+        (2 + 1e-9, "far", ("equivalent", "rounded weights")),
+    ],
+)
+def test_weighted_votes(far, label, expected):
+    answer, labels = Answer([[0, 1, 2]], None, [label]), ["near", "far", "far"]
+    assert verdict_on(answer, [[1], [far], [far]], labels, weights="distance") == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        ([[3, 3], [5, 0]], ("different", "wrong neighbor")),  # nearest only by Euclidean distance
+        ([[2**24, 1], [2**24, 0]], ("equivalent", "rounding")),
+        ([[2**23, 1], [2**23, 0]], ("different", "wrong neighbor")),
+    ],
+)
+def test_manhattan_neighbors(data, expected):
+    assert verdict_on(Answer([[0]], None, [0]), data, [0, 0], metric="manhattan") == expected
+
+
 def test_an_unknown_name():
     with pytest.raises(InputError, match="use reference, r, opencv"):
         compare(DATA, LABELS, QUERIES, 5, ["cv"])

@@ -35,7 +35,10 @@ def test_r_cmd_check_and_testthat_are_clean(package):
 
 
 def test_lintr_is_clean(package):
-    code = "found <- lintr::lint_package('r_port'); print(found); stopifnot(length(found) == 0)"
+    code = (
+        "pkgload::load_all('r_port');"  # so that lintr knows the functions of the other files
+        "found <- lintr::lint_package('r_port'); print(found); stopifnot(length(found) == 0)"
+    )
     r("--no-echo", "-e", code, cwd=package.parent)
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import types
+from contextlib import nullcontext
 
 import pytest
 
@@ -37,7 +38,38 @@ def test_opencv_5_without_ml(monkeypatch):
 def test_no_r(monkeypatch, tmp_path):
     monkeypatch.delenv("R_HOME", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "winreg", registry({}))
     assert r_session.INSTALL_R in message_of(r_session.start.__wrapped__)
+
+
+def registry(homes):
+    """Stand in for winreg, with R's InstallPath under each of the given roots."""
+
+    def open_key(root, path):
+        if root not in homes or path != r"Software\R-core\R":
+            raise FileNotFoundError(path)
+        return nullcontext({"InstallPath": str(homes[root])})
+
+    return types.SimpleNamespace(
+        HKEY_CURRENT_USER="user",
+        HKEY_LOCAL_MACHINE="machine",
+        OpenKey=open_key,
+        QueryValueEx=lambda key, name: (key[name], 1),
+    )
+
+
+@pytest.mark.parametrize(
+    "homes", [{"user": "R 4.5"}, {"machine": "R 4.5"}, {"user": "deleted", "machine": "R 4.5"}]
+)
+def test_r_is_found_in_the_windows_registry(monkeypatch, tmp_path, homes):
+    program = tmp_path / "R 4.5" / "bin" / ("Rscript.exe" if sys.platform == "win32" else "Rscript")
+    program.parent.mkdir(parents=True)
+    program.touch(0o755)
+    monkeypatch.delenv("R_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    folders = {root: tmp_path / name for root, name in homes.items()}
+    monkeypatch.setitem(sys.modules, "winreg", registry(folders))
+    assert program.samefile(r_session.find_program("Rscript"))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,13 @@
 import numpy as np
 
 from knn_scratch.core import voting
-from knn_scratch.crosscheck.implementation import Answer, Implementation, UnavailableError, pip
+from knn_scratch.crosscheck.implementation import (
+    Answer,
+    Implementation,
+    Method,
+    UnavailableError,
+    pip,
+)
 from knn_scratch.crosscheck.rounding import Arithmetic
 from knn_scratch.errors import InputError
 
@@ -33,25 +39,30 @@ def _replace_with(requirement: str) -> str:
     return f"Run:\n  {pip(f'uninstall -y {_DISTRIBUTIONS}')}\n  {pip(f'install {requirement}')}"
 
 
-def _run(data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int) -> Answer:
+def _run(
+    data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int, method: Method
+) -> Answer:
     import cv2
 
+    method.require_plain("OpenCV")
     if len(data) > 2**24:
         raise InputError("OpenCV cannot number more than 2**24 rows; use fewer training rows.")
     samples, newcomers = (np.ascontiguousarray(each, np.float32) for each in (data, queries))
 
     def find_nearest(responses: np.ndarray) -> tuple[np.ndarray, ...]:
         model = cv2.ml.KNearest.create()
+        model.setIsClassifier(not method.regression)
         model.train(samples, cv2.ml.ROW_SAMPLE, responses.astype(np.float32))
         return tuple(model.findNearest(newcomers, k)[1:])
 
-    classes, codes = voting.encode(labels)
-    winners, _, squared = find_nearest(codes)
-    # OpenCV reports neighbors' labels, not rows: search again with each row as its own label.
-    _, rows, _ = find_nearest(np.arange(len(data)))
-    return Answer(
-        rows.astype(int), np.sqrt(squared, dtype=float), classes[winners[:, 0].astype(int)]
-    )
+    # OpenCV reports neighbors' labels, not rows: search once with each row as its own label.
+    _, rows, squared = find_nearest(np.arange(len(data)))
+    if method.regression:
+        predicted = find_nearest(labels)[0][:, 0]
+    else:
+        classes, codes = voting.encode(labels)
+        predicted = classes[find_nearest(codes)[0][:, 0].astype(int)]
+    return Answer(rows.astype(int), np.sqrt(squared, dtype=float), predicted)
 
 
-OPENCV = Implementation("opencv", _run, _load, Arithmetic(np.float32))
+OPENCV = Implementation("opencv", _run, _load, Arithmetic(np.float32), takes_method=True)

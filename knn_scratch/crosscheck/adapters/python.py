@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from knn_scratch import reference
-from knn_scratch.core import voting
-from knn_scratch.core.search import Index
-from knn_scratch.crosscheck.implementation import Answer, Implementation, Run
+from knn_scratch.core import metrics, search, voting
+from knn_scratch.crosscheck.implementation import Answer, Implementation, Method, Run
 
 
 def from_knn(knn: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Run:
@@ -22,18 +21,30 @@ def from_knn(knn: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Run:
     return run
 
 
-def _kit(data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int) -> Answer:
+def _kit(
+    data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int, method: Method
+) -> Answer:
+    found = search.index_for(data, metrics.resolve(method.metric)).nearest(queries, k)
+    if method.regression:
+        means = voting.Poll.of(found.as_matches(), method.weights).average(labels[:, None])
+        return Answer(found.rows, found.distances, means[:, 0])
     classes, codes = voting.encode(labels)
-    found = Index(data).nearest(queries, k)
-    winners = voting.winners(found.as_matches(), codes, len(classes))
+    winners = voting.winners(found.as_matches(), codes, len(classes), method.weights)
     return Answer(found.rows, found.distances, classes[winners])
 
 
-def _reference(data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int) -> Answer:
+def _reference(
+    data: np.ndarray, labels: np.ndarray, queries: np.ndarray, k: int, method: Method
+) -> Answer:
+    method.require_plain("The reference")
     rows, _, predicted = from_knn(reference.knn)(data, labels, queries, k)
     distances = [reference.distances_to(data[r], x) for r, x in zip(rows, queries, strict=True)]
+    if method.regression:
+        predicted = labels[np.array(rows)].mean(axis=1)
     return Answer(np.array(rows), np.array(distances), predicted)
 
 
-KIT = Implementation("numpy", _kit, lambda: f"numpy {np.__version__}", external=False)
-REFERENCE = Implementation("reference", _reference, KIT.load, external=False)
+KIT = Implementation(
+    "numpy", _kit, lambda: f"numpy {np.__version__}", external=False, takes_method=True
+)
+REFERENCE = Implementation("reference", _reference, KIT.load, external=False, takes_method=True)

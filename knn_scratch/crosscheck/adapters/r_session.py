@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,13 +21,30 @@ INSTALL_R = {"win32": "winget install RProject.R", "darwin": "brew install r"}.g
 
 
 def find_program(name: str) -> str:
-    """Return the path of R or Rscript in R_HOME, or else on the PATH."""
-    home = os.environ.get("R_HOME")
-    program = shutil.which(name, path=Path(home, "bin") if home else None)
-    if program is None:
-        problem = f"R_HOME is {home}, which holds no R" if home else f"{name} is not on the PATH"
-        raise UnavailableError(f"{problem}. Set R_HOME to R's folder, or install R:\n  {INSTALL_R}")
-    return program
+    """Return the path of R or Rscript: in R_HOME if set, else on the PATH or in the registry."""
+    if home := os.environ.get("R_HOME"):
+        folders: list[Path | None] = [Path(home, "bin")]
+        problem = f"R_HOME is {home}, which holds no R"
+    else:
+        folders = [None, *_registered_folders()]  # None is the PATH
+        problem = f"{name} is not on the PATH"
+    for folder in folders:
+        if program := shutil.which(name, path=folder):
+            return program
+    raise UnavailableError(f"{problem}. Set R_HOME to R's folder, or install R:\n  {INSTALL_R}")
+
+
+def _registered_folders() -> list[Path]:
+    """Return the folders of R's programs on Windows, whose installer leaves the PATH alone."""
+    try:
+        winreg: Any = import_module("winreg")
+    except ModuleNotFoundError:  # not Windows
+        return []
+    folders = []
+    for root in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+        with suppress(OSError), winreg.OpenKey(root, r"Software\R-core\R") as key:
+            folders.append(Path(winreg.QueryValueEx(key, "InstallPath")[0], "bin"))
+    return folders
 
 
 def r_version() -> tuple[int, ...]:

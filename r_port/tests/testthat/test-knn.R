@@ -36,9 +36,11 @@ test_that("many queries get the answers that single ones do", {
       points <- matrix(make(n_features * 200), nrow = n_features)
       train <- points[, 1:120, drop = FALSE]
       for (k in c(1, 4, 120)) {
-        singly <- apply(points, 2, get_knn, k = k, my_train = train)
-        together <- get_knn_many(k, as.data.frame(train), points)
-        expect_identical(c(together$index), c(singly))
+        for (metric in c("euclidean", "manhattan")) {
+          one <- function(query) get_knn(k, train, query, metric)
+          together <- get_knn_many(k, as.data.frame(train), points, metric)
+          expect_identical(c(together$index), c(apply(points, 2, one)))
+        }
       }
     }
   }
@@ -57,7 +59,84 @@ test_that("bad input gets an error that names the cause", {
     expect_error(search(1, train * 1e200, c(0, 0)), "huge")
     expect_error(search(1, train * 1e-200, c(0, 0)), "scale the data up")
   }
-  expect_error(my_knn(1, train, 1:3, c(0, 0)), "2 labels")
+  expect_error(my_knn(1, train, 1:3, c(0, 0)), "3 values for 2")
   expect_error(my_knn(1, train, c(1, NA), c(0, 0)), "has an NA")
   expect_error(get_label(3, 1:2), "from 1 to 2")
+  expect_error(get_label(1:2, 1:2, c(1, -1)), "none negative")
+  expect_error(get_weights(c(1, NA)), "finite")
+  expect_error(get_knn(1, train, c(0, 0), "cosine"), '"manhattan"')
+  expect_error(get_knn_many(1, train, train, "cosine"), '"manhattan"')
+  expect_error(my_knn(1, train, 1:2, c(0, 0), "inverse"), '"distance"')
+  expect_error(my_knn(1, train, iris[1:2, 5, drop = FALSE], 1:2), "a vector")
+  expect_error(my_knn_reg(1, train, factor(1:2), c(0, 0)), "use my_knn")
+})
+
+test_that("the metric can change which sample is nearest", {
+  expect_identical(manhattan_dist(c(0, 0), c(3, -4)), 7)
+  train <- cbind(c(3, 3), c(5, 0))
+  expect_identical(get_knn(1, train, c(0, 0)), 1L)
+  expect_identical(get_knn(1, train, c(0, 0), "manhattan"), 2L)
+  expect_identical(my_knn(1, train, 8:9, c(0, 0), metric = "manhattan"), 9L)
+})
+
+test_that("weights let one near neighbor outvote two far ones", {
+  train <- on_a_line(1, 4, 4)
+  labels <- c("near", "far", "far")
+  expect_identical(my_knn(3, train, labels, 0), "far")
+  expect_identical(my_knn(3, train, labels, 0, "distance"), "near")
+  expect_identical(get_label(1:3, labels, get_weights(c(1, 4, 4))), "near")
+  expect_identical(
+    get_weights(cbind(c(0, 0, 4), c(1, 2, 4))),
+    cbind(c(1, 1, 0), c(1, 0.5, 0.25))
+  )
+})
+
+test_that("regression takes the mean, and an exact match decides alone", {
+  train <- on_a_line(0, 4, 100)
+  targets <- c(10L, 50L, 90L)
+  expect_identical(my_knn_reg(2, train, targets, 1), 30)
+  expect_equal(my_knn_reg(2, train, targets, 1, "distance"), 20)
+  expect_equal(
+    my_knn_reg_many(2, train, targets, on_a_line(1, 4), "distance"), c(20, 50)
+  )
+})
+
+test_that("features are matched by name when both sides have names", {
+  train <- rbind(width = c(1, 9), height = c(9, 1))
+  shapes <- c("tall", "wide")
+  tall <- c(height = 9, width = 1)
+  expect_identical(my_knn(1, train, shapes, tall), "tall")
+  expect_identical(my_knn_many(1, train, shapes, cbind(tall)), "tall")
+  expect_identical(
+    my_knn(1, as.data.frame(train), shapes, data.frame(tall)), "tall"
+  )
+  expect_identical(my_knn_reg(1, train, c(5, 7), tall), 5)
+  expect_identical(euc_dist(train[, 1], tall), 0)
+  expect_identical(my_knn(1, train, shapes, unname(tall)), "wide")
+  expect_identical(my_knn(1, unname(train), shapes, tall), "wide")
+  expect_error(
+    my_knn(1, train, shapes, c(Height = 9, width = 1)),
+    "Height, width where width, height are needed"
+  )
+  expect_error(euc_dist(c(a = 1, a = 2, b = 3), c(b = 3, a = 2, a = 1)), "dist")
+})
+
+test_that("samples in rows get an error that mentions t()", {
+  rows <- iris[, 1:4]
+  mistakes <- expression(
+    my_knn(3, rows, iris$Species, rows[1, ]),
+    my_knn(3, iris, iris$Species, iris[1, ]),
+    my_knn(3, t(iris), iris$Species, c(5, 3, 1, 0)),
+    my_knn(3, t(rows), iris$Species, rows[1, ]),
+    my_knn_many(3, rows[1:100, ], iris$Species[1:100], rows[101:150, ]),
+    my_knn_reg(3, rows[, 1:3], rows[, 4], c(5, 3, 1)),
+    get_knn(3, rows, c(5, 3, 1, 0)),
+    get_knn(5, rows, c(5, 3, 1, 0)),
+    get_knn_many(3, rows[1:75, ], rows[76:150, ]),
+    my_knn(1, head(rows, 4), 1:4, unlist(rows[5, ])),
+    choose_k(rows, iris$Species)
+  )
+  for (mistake in mistakes) {
+    expect_error(eval(mistake), "use t()", fixed = TRUE)
+  }
 })
