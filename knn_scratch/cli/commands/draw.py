@@ -4,36 +4,30 @@ from typing import Any
 
 import click
 
-from knn_scratch.cli import common, model
+from knn_scratch.cli import common, model, serving
 from knn_scratch.datasets import Dataset
-from knn_scratch.errors import InputError
-
-WARM_UP = 500  # queries; after this many the search has built all that it ever will
 
 
 @click.command(epilog=common.DATA_HELP)
 @common.with_dataset
 @model.options
-def draw(dataset: Dataset, **choices: Any) -> None:
-    """Draw a digit in a window; see its nearest training images.
+@serving.port_option
+@serving.no_browser_option
+def draw(dataset: Dataset, port: int, no_browser: bool, **choices: Any) -> None:
+    """Draw a digit in a browser tab; see its nearest training images.
 
-    Unless an option says otherwise, this uses the recipe "best".
+    Plain k-NN and the recipe "best" answer side by side. --recipe chooses another recipe,
+    and the other model options change the plain k-NN.
     """
-    from knn_scratch.images.photo import Conventions
-    from knn_scratch.playground import sketchpad, window  # imports matplotlib
+    from knn_scratch.playground import digits, samples
 
-    settings, shape = model.Settings(**choices), dataset.image_shape
-    conventions = dataset.conventions or (shape and Conventions.of(dataset.train_data, shape))
-    if not conventions or conventions.size is None or settings.regression:
-        raise InputError(
-            f"knn draw needs classes of handwriting, which {dataset.name} is not; try mnist."
-        )
-    if not any(map(model.was_given, [*model.NAMES, "scale"])):
-        settings.recipe = "best"
-    instead = "draw in any program, save a picture, and run `knn predict mnist PICTURE.png`"
-    figure = window.new_figure("knn draw", (11, 4.5), instead)
-    classifier = settings.build(dataset).fit(dataset.train_data, dataset.train_labels)
-    classifier.predict(dataset.train_data[:WARM_UP])
-    common.print_lines(settings.lines())
-    _alive = sketchpad.Sketchpad(figure, classifier, dataset, conventions)  # held only weakly
-    window.show()
+    settings = model.Settings(**choices)
+    if settings.regression:
+        raise click.UsageError("knn draw reads classes of handwriting; leave out --regression.")
+    digits.conventions_of(dataset)  # refuse other data before any work is done on them
+    is_chosen = any(map(model.was_given, model.NAMES))
+    reader = digits.DigitReader(dataset, settings.build(dataset) if is_chosen else None).warmed_up()
+    page = {"tab": "digits", "scene": samples.make("blobs").as_json()}
+    serving.serve(
+        page, lambda: reader, port, no_browser, lines=settings.lines() if is_chosen else {}
+    )
