@@ -1,30 +1,31 @@
-"""Write a CSV file in which a spreadsheet leaves users' text as text."""
+"""Write a CSV file in which a spreadsheet runs none of a user's text as a formula."""
 
 import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_FORMULA = r"\W.*"
-_NUMBER_OR_DATE = rf"(?!.*: )\d[-\d.,:/ ]*(e[-+]?\d+|%|[ap]m|{_MONTH}[-\d/ ]*)?|{_MONTH}[-/ ]?\d+"
-_CONVERTED = re.compile(f"{_FORMULA}|{_NUMBER_OR_DATE}|true|false", re.IGNORECASE | re.DOTALL)
-_SHOWN_UNCHANGED = re.compile(r"-?(0|[1-9]\d{0,10})(\.\d{0,3}[1-9])?")
+_FORMULA_START = re.compile(r"\s*[-+=@]")
+_NUMBER_OR_SIGNS = re.compile(r"[-+](\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
 
 
-def write(path: Path, rows: Iterable[Iterable[str | float]]) -> None:
-    """Save `rows` of text and numbers."""
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
+def write(path: Path, rows: Iterable[Iterable[str | float]], for_excel: bool = True) -> None:
+    """Save `rows` of text and numbers as UTF-8.
+
+    Excel needs a byte-order mark to show letters beyond ASCII, but many programs take that mark
+    for a part of the first column's name.
+    """
+    with path.open("w", encoding="utf-8-sig" if for_excel else "utf-8", newline="") as file:
         csv.writer(file).writerows(
             [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
         )
 
 
 def as_text(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would compute or convert.
+    """Put an apostrophe before a formula. All other text must still match the user's own.
 
-    >>> [as_text(cell) for cell in ("Ada", "=1+1", "007", "1-2", "4711", "-1", "7.png")]
-    ['Ada', "'=1+1", "'007", "'1-2", '4711', '-1', '7.png']
+    >>> [as_text(cell) for cell in ("Ada", "=1+1", "007", "<=50K", "-1", "+")]
+    ['Ada', "'=1+1", '007', '<=50K', '-1', '+']
     """
-    changes = _CONVERTED.fullmatch(cell) and not _SHOWN_UNCHANGED.fullmatch(cell)
-    return f"'{cell}" if changes else cell
+    is_formula = _FORMULA_START.match(cell) and not _NUMBER_OR_SIGNS.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell

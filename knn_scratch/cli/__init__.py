@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from knn_scratch.cli import commands
+from knn_scratch.cli import commands, spelling
 from knn_scratch.errors import InputError
 
 
@@ -31,7 +31,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # `knn ... | head`: click ends quietly
         except (InputError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            command = self.get_command(ctx, ctx.invoked_subcommand or "")
+            click.echo(f"Error: {spelling.respell(str(error), command)}", err=True)
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)

@@ -1,13 +1,14 @@
 """The DATA argument, and the options that say how to read a user's own files."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import wraps
 from typing import Any
 
 import click
 
 from knn_scratch import datasets
+from knn_scratch.cli import spelling
 from knn_scratch.userdata.options import DECIMAL_MARKS, PICTURES, SCALES
 
 Command = Callable[..., None]
@@ -21,12 +22,14 @@ _FILE_OPTIONS = [
     click.option("--label", metavar="COLUMN", help="The column to predict: a name or a number."),
     click.option("--ignore", metavar="COLUMNS", multiple=True, help="Columns to leave out: a,b."),
     click.option("--keep", metavar="COLUMNS", multiple=True, help="Columns not to leave out."),
-    click.option("--skip-incomplete", is_flag=True, help="Skip training and test rows with gaps."),
+    click.option("--missing", metavar="TEXT", multiple=True, help="One more way to write a gap."),
+    click.option("--skip-incomplete", is_flag=True, help="Skip rows with gaps; do not fill them."),
     click.option(
         "--scale",
         type=click.Choice(SCALES),
         default="auto",
-        help="Rescale the features. The default, auto, standardizes if one swamps others.",
+        help="Rescale the numbers. The default, auto, standardizes beside words, "
+        "or if one feature swamps others.",
     ),
     click.option("--trust-scale", is_flag=True, help="Accept new rows on a very different scale."),
     click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
@@ -51,6 +54,7 @@ def file_options(command: Command) -> Command:
 def load(source: str, **options: Any) -> datasets.Dataset:
     """Load a data set, and tell on standard error how it was understood."""
     dataset = datasets.load(source, **options)
+    dataset = replace(dataset, notes=tuple(map(spelling.respell, dataset.notes)))
     tell(dataset.notes)
     return dataset
 
@@ -58,7 +62,7 @@ def load(source: str, **options: Any) -> datasets.Dataset:
 def tell(notes: tuple[str, ...]) -> None:
     """Print remarks that are not part of the result."""
     for note in notes:
-        click.echo(note, err=True)
+        click.echo(spelling.respell(note), err=True)
 
 
 def with_dataset(command: Command) -> Command:
@@ -67,7 +71,8 @@ def with_dataset(command: Command) -> Command:
     @wraps(command)
     def loading(data: str, **given: Any) -> None:
         names = given.keys() & {field.name for field in fields(datasets.Options)}
-        dataset = load(data, **{name: given[name] for name in names})
+        hold_out = given.get("folds") is None  # each fold holds out its own rows
+        dataset = load(data, hold_out=hold_out, **{name: given[name] for name in names})
         # --seed and --regression are the command's own options, which loading obeys too.
         own = given.keys() - (names - {"seed", "regression"})
         command(dataset=dataset, **{name: given[name] for name in own})

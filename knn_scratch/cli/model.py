@@ -15,6 +15,7 @@ from knn_scratch.datasets import Dataset
 from knn_scratch.recipes import RECIPES, RecipeClassifier
 
 FOLDS = 5
+METRICS_TRIED = ("euclidean", "manhattan")
 NAMES = ("k", "metric", "p", "weights", "recipe", "regression")
 # A recipe settles all of these itself, and a mean has no ties.
 CONFLICTS = {
@@ -29,6 +30,9 @@ def _count_or_auto(text: str) -> int | str:
     return text if text == "auto" else int(text)
 
 
+regression_option = click.option(
+    "--regression/--classification", default=None, help="Predict a quantity, or a class."
+)
 _OPTIONS = [
     click.option(
         "-k",
@@ -37,19 +41,16 @@ _OPTIONS = [
         default="5",
         metavar="N|auto",
         show_default=True,
-        help="How many neighbors vote; auto cross-validates on the training rows.",
+        help="How many neighbors vote; auto cross-validates on the training rows. "
+        "Except for images, it also chooses the metric and weights that you do not give.",
     ),
     click.option("--metric", type=click.Choice(metrics.NAMES), help="[default: euclidean]"),
     click.option("-p", type=float, help="The power of the Minkowski metric."),
-    click.option(
-        "--weights", type=click.Choice(voting.WEIGHTS), default="uniform", show_default=True
-    ),
+    click.option("--weights", type=click.Choice(voting.WEIGHTS), help="[default: uniform]"),
     click.option(
         "--recipe", type=click.Choice(list(RECIPES)), help="A ready-made method for handwriting."
     ),
-    click.option(
-        "--regression/--classification", default=None, help="Predict a quantity, or a class."
-    ),
+    regression_option,
 ]
 
 
@@ -67,12 +68,12 @@ def was_given(option: str) -> bool:
 
 @dataclass
 class Settings:
-    """The options as given. `build` replaces a k of "auto" and sets `validated`."""
+    """The options as given. `build` settles what "auto" leaves open, and sets `validated`."""
 
     k: int | str
     metric: str | None
     p: float | None
-    weights: str
+    weights: str | None
     recipe: str | None
     regression: bool | None
     ties: str = "smallest"
@@ -86,8 +87,6 @@ class Settings:
                     raise click.UsageError(f"{dashes}{other} does not go with --{option}.")
         if self.p is not None and self.metric not in (None, "minkowski"):
             raise click.UsageError(f"-p applies only to the minkowski metric, not {self.metric}.")
-        if self.regression and self.k == "auto":
-            raise click.UsageError("-k auto chooses among classifiers; give -k a number.")
 
     def build(self, dataset: Dataset, seed: int = 0) -> Any:
         """Return the model for `dataset`, not yet fitted."""
@@ -95,22 +94,13 @@ class Settings:
             if dataset.image_shape is None:
                 raise click.UsageError(f"Recipes are for images, which {dataset.name} is not.")
             return RecipeClassifier(self.recipe, dataset.image_shape)
-        data, labels, distance = dataset.train_data, dataset.train_labels, self._distance
         if self.k == "auto":
-            with common.progress_bar("Choosing k", len(data)):
-                self.k, _, self.validated = choose_k(
-                    data,
-                    labels,
-                    folds=FOLDS,
-                    weights=[self.weights],
-                    ties=self.ties,
-                    seed=seed,
-                    **distance,
-                ).best
-        k = as_neighbor_count(self.k, "k", len(data))
+            self._choose(dataset, seed)
+        k = as_neighbor_count(self.k, "k", len(dataset.train_data))
+        shared: dict[str, Any] = {"weights": self.weights or "uniform"} | self._distance
         if self.regression:
-            return KNeighborsRegressor(k, weights=self.weights, **distance)
-        return KNeighborsClassifier(k, weights=self.weights, ties=self.ties, **distance)
+            return KNeighborsRegressor(k, **shared)
+        return KNeighborsClassifier(k, ties=self.ties, **shared)
 
     def as_json(self) -> dict[str, Any]:
         """Return the settings that apply."""
@@ -120,10 +110,10 @@ class Settings:
         shared = {
             "k": self.k,
             "metric": metrics.resolve(**self._distance).name,
-            "weights": self.weights,
+            "weights": self.weights or "uniform",
         }
         vote = {"ties": self.ties, "validation_accuracy": self.validated}
-        return shared if self.regression else shared | vote
+        return shared | {"validation_r2": self.validated} if self.regression else shared | vote
 
     def lines(self) -> dict[str, str]:
         """Return the same in words, by heading."""
@@ -137,8 +127,39 @@ class Settings:
         }
         if self.validated is not None:
             how = f"by {FOLDS}-fold cross-validation on the training rows"
-            lines["Chosen"] = f"{how}: {self.validated:.2%}"
+            score = (
+                f"R squared {self.validated:.3f}" if self.regression else f"{self.validated:.2%}"
+            )
+            lines["Chosen"] = f"{how}: {score}"
         return lines
+
+    def _choose(self, dataset: Dataset, seed: int) -> None:
+        """Take the settings that do best on the training rows; among equals, the plainest."""
+        # Between images, the Manhattan distance takes many times as long and does no better.
+        is_table = dataset.image_shape is None
+        metric_is_open = is_table and self.metric is None and self.p is None
+        tried = METRICS_TRIED if metric_is_open else (self.metric or "minkowski",)
+        weightings = (
+            voting.WEIGHTS if is_table and not self.weights else [self.weights or "uniform"]
+        )
+        with common.progress_bar("Choosing k", len(tried) * len(dataset.train_data)):
+            best = {
+                metric: choose_k(
+                    dataset.train_data,
+                    dataset.train_labels,
+                    folds=FOLDS,
+                    weights=weightings,
+                    metric=metric,
+                    p=self._distance["p"],
+                    ties=self.ties,
+                    seed=seed,
+                    regression=dataset.regression,
+                    groups=dataset.groups,
+                ).best
+                for metric in tried
+            }
+        self.metric = max(best, key=lambda metric: best[metric][-1])
+        self.k, self.weights, self.validated = best[self.metric]
 
     @property
     def _distance(self) -> dict[str, Any]:

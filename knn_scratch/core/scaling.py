@@ -9,7 +9,6 @@ from knn_scratch.core import validation
 from knn_scratch.errors import InputError
 
 METHODS = ("standard", "minmax")
-SWAMPING_RATIO = 5  # of standard deviations; in a squared distance, that is 25 to 1
 
 
 class Scaler(NamedTuple):
@@ -43,16 +42,18 @@ class Scaler(NamedTuple):
         return np.where(np.abs(rows) < 1e-12 * np.abs(self.offset), 0, rows)
 
 
-def swamping(data: np.ndarray) -> tuple[int, int, float] | None:
-    """Return a feature of `data` that drowns out others, one of those, and their spreads' ratio."""
+def spread_ratio(data: np.ndarray) -> tuple[int, int, float] | None:
+    """Return the feature of `data` that varies most, one that varies little, and their ratio.
+
+    The ratio is that of their standard deviations. It takes two features that vary at all.
+    """
     spreads = _deviations(data)
     order = spreads.argsort(kind="stable")[np.count_nonzero(spreads == 0) :]
     if len(order) < 2:
         return None
     # A wide table always has some nearly constant columns, so its median is the fair comparison.
-    loud, quiet = order[-1], order[(len(order) - 1) // (2 if len(order) > 50 else 4)]
-    ratio = float(spreads[loud] / spreads[quiet])
-    return (int(loud), int(quiet), ratio) if ratio > SWAMPING_RATIO else None
+    wide, narrow = order[-1], order[(len(order) - 1) // (2 if len(order) > 50 else 4)]
+    return int(wide), int(narrow), float(spreads[wide] / spreads[narrow])
 
 
 def _deviations(data: np.ndarray) -> np.ndarray:

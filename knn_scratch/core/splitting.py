@@ -23,17 +23,18 @@ def fold_numbers(
     regression: bool = False,
 ) -> np.ndarray:
     """Give each row a fold (rows,) by taking turns, one class after another."""
-    originals, group = _originals(groups, len(labels))
+    first = _first_rows(groups, len(labels))
+    order = _shuffled_by_class(labels, seed, regression)
+    originals = order[first[order] == order]
     if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(originals):
         copies = "" if len(originals) == len(labels) else f", all copies of {len(originals)},"
         raise InputError(
             f"Cannot split {len(labels)} rows{copies} into {folds!r} folds; "
             "that takes 2 or more folds, and a different row for each."
         )
-    numbers = np.empty(len(originals), np.intp)
-    order = _shuffled_by_class(labels[originals], seed, regression)
-    numbers[order] = np.arange(len(originals)) % int(folds)
-    return numbers[group]
+    numbers = np.empty(len(labels), np.intp)
+    numbers[originals] = np.arange(len(originals)) % int(folds)
+    return numbers[first]
 
 
 def held_out_rows(
@@ -43,19 +44,20 @@ def held_out_rows(
     groups: np.ndarray | None = None,
     regression: bool = False,
 ) -> np.ndarray:
-    """Return `size` test rows, in order. With copies, it may be a few more or fewer."""
-    originals, group = _originals(groups, len(labels))
-    n_groups = max(1, size * len(originals) // len(labels))
-    chosen = stratified_rows(labels[originals], n_groups, seed, regression)
-    return np.flatnonzero(np.isin(group, chosen))
+    """Return `size` test rows, in order. With copies, it may be more or fewer."""
+    first = _first_rows(groups, len(labels))
+    order = _shuffled_by_class(labels, seed, regression)
+    originals = order[first[order] == order]
+    n_chosen = max(1, size * len(originals) // len(labels))
+    chosen = originals[(2 * np.arange(n_chosen) + 1) * len(originals) // (2 * n_chosen)]
+    return np.flatnonzero(np.isin(first, chosen))
 
 
 def stratified_rows(
     labels: np.ndarray, size: int, seed: int, regression: bool = False
 ) -> np.ndarray:
     """Return `size` different rows, in order; each class gets its share to within one row."""
-    evenly_spaced = (2 * np.arange(size) + 1) * len(labels) // (2 * size)
-    return np.sort(_shuffled_by_class(labels, seed, regression)[evenly_spaced])
+    return held_out_rows(labels, size, seed, None, regression)
 
 
 def copy_groups(data: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -114,12 +116,12 @@ def _number_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
 
 
-def _originals(groups: np.ndarray | None, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the first row of each group (groups,), and each row's place among those (rows,)."""
+def _first_rows(groups: np.ndarray | None, n_rows: int) -> np.ndarray:
+    """Return the first row of each row's group: (rows,)."""
     if groups is None:
-        return np.arange(n_rows), np.arange(n_rows)
-    _, originals, group = np.unique(groups, return_index=True, return_inverse=True)
-    return originals, group
+        return np.arange(n_rows)
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    return np.asarray(first[group])
 
 
 def _shuffled_by_class(labels: np.ndarray, seed: int, regression: bool) -> np.ndarray:

@@ -1,19 +1,13 @@
-"""The named data sets, and `load`."""
+"""The named data sets."""
 
-from collections.abc import Callable, Iterable
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from knn_scratch.datasets import idx_folder, preparing, r_digits, rda
+from knn_scratch.datasets import idx_folder, r_digits, rda
 from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.datasets.download import Source
-from knn_scratch.errors import InputError
 from knn_scratch.resources import bundled
-from knn_scratch.userdata import readers
-from knn_scratch.userdata.options import Options
 
 USPS = Source(
     "usps",
@@ -53,39 +47,10 @@ def _usps() -> Dataset:
     return Dataset("usps", train_data, train_labels, test_data, test_labels, image_shape=(16, 16))
 
 
-_LOADERS: dict[str, Callable[[], Dataset]] = {
+LOADERS: dict[str, Callable[[], Dataset]] = {
     "mnist": lambda: idx_folder.load(bundled("data") / "mnist", "mnist"),
     "usps": _usps,
     "r-digits": r_digits.load,
     "fashion-mnist": lambda: idx_folder.load(FASHION_MNIST.fetch(), "fashion-mnist"),
 }
-NAMES = tuple(_LOADERS)
-
-
-def load(
-    source: str | PathLike[str] = "mnist", labels: Iterable[Any] | None = None, **options: Any
-) -> Dataset:
-    """Load one of `NAMES`, a file or a folder, keeping only `labels` if given.
-
-    The keywords, such as `label`, `ignore`, `test` and `scale`, are those of `Options`.
-
-    >>> load("mnist", labels=[0, 8])
-    <Dataset mnist: train (11774, 784), test (1954, 784)>
-    """
-    chosen, wanted = Options(**options), None if labels is None else list(labels)
-    if isinstance(source, str) and source.lower() in _LOADERS and not Path(source).exists():
-        source = source.lower()
-    if source == "r-digits":
-        r_digits.check_digits(wanted or [])
-    if source in _LOADERS:
-        chosen.refuse(("label", "ignore", "keep", "sheet", "pictures"), source)
-        dataset = _LOADERS[str(source)]()
-    elif (path := Path(source).expanduser()).exists():
-        dataset = readers.read_training(path, chosen)
-    else:
-        raise InputError(
-            f"There is no data set, file or folder '{path}'; "
-            f"give a path or one of {', '.join(NAMES)}."
-        )
-    dataset = preparing.with_test_rows(dataset, chosen)
-    return preparing.scaled(dataset if wanted is None else dataset.only(wanted), chosen.scale)
+NAMES = tuple(LOADERS)

@@ -26,9 +26,8 @@ DIGIT_IN_BLOCK = (1, 2, 3, 4, 5, 5, 5, 8, 9, 0)
 
 def load() -> Dataset:
     """Return the 8,800 distinct images. The table has no test set, so a fifth is held out."""
-    return Dataset.split(
-        SOURCE.name, *get_digits([1, 2, 3, 4, 5, 8, 9, 0], BLOCK), image_shape=(16, 16)
-    )
+    images, digits = get_digits([1, 2, 3, 4, 5, 8, 9, 0], BLOCK)
+    return Dataset.whole(SOURCE.name, images, digits, image_shape=(16, 16)).held_out()
 
 
 def columns(numbers: Iterable[int]) -> tuple[np.ndarray, np.ndarray]:

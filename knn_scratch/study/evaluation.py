@@ -10,6 +10,8 @@ import numpy as np
 from knn_scratch.core.estimators import KNeighborsClassifier
 from knn_scratch.datasets import Dataset
 
+FEWEST_SORTED_ROWS, MOST_SORTED_ROWS = 12, 20_000
+
 
 class Confusion(NamedTuple):
     """Test rows labeled `actual` were given the label `predicted` this many `times`."""
@@ -72,6 +74,32 @@ def evaluate(model: KNeighborsClassifier, dataset: Dataset) -> Evaluation:
     start = time.perf_counter()
     predicted = model.fit(dataset.train_data, dataset.train_labels).predict(dataset.test_data)
     return Evaluation(dataset.test_labels, predicted, time.perf_counter() - start)
+
+
+def deciding_column(dataset: Dataset) -> str | None:
+    """Return a column that alone nearly decides the training rows' labels, if there are others.
+
+    With the rows sorted by such a column, each has nearly the label of the next. In any other
+    order, it differs from the next as much as from any row.
+    """
+    rows = np.random.default_rng(0).permutation(np.unique(dataset.groups))[:MOST_SORTED_ROWS]
+    labels = dataset.train_labels[rows]
+
+    def change_to_next(order: np.ndarray) -> float:
+        before, after = labels[order[:-1]], labels[order[1:]]
+        return float(np.mean((after - before) ** 2 if dataset.regression else after != before))
+
+    if len(dataset.columns) < 2 or len(rows) < FEWEST_SORTED_ROWS:
+        return None
+    changes = {
+        name: change_to_next(np.lexsort(dataset.train_data[rows, features].T))
+        for name, features in dataset.columns.items()
+    }
+    best = min(changes, key=changes.__getitem__)
+    # With few rows, the changes from one class to the next would add up to too much.
+    unavoidable = 0 if dataset.regression else (len(np.unique(labels)) - 1) / (len(rows) - 1)
+    usual = change_to_next(np.arange(len(rows)))
+    return best if changes[best] - unavoidable < (usual - unavoidable) / 10 else None
 
 
 def confusions(actual: np.ndarray, predicted: np.ndarray) -> list[Confusion]:

@@ -6,30 +6,33 @@ look at what most rows do, which lets outliers pass.
 
 import numpy as np
 
-from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.errors import InputError
 from knn_scratch.userdata.wording import figure
 
 SAMPLE = 2000  # rows that are looked at
 
 
-def check(rows: np.ndarray, dataset: Dataset, source: object) -> None:
-    """Compare `rows` (rows, features), not yet scaled, with the training rows as they were read."""
-    if not len(rows):
+def check(
+    new: np.ndarray,
+    known: np.ndarray,
+    names: tuple[str, ...] | None,
+    are_images: bool,
+    source: object,
+) -> None:
+    """Compare the `new` rows with the training rows: both (rows, features), with NaN for gaps."""
+    if not new.size:
         return
-    new, known = (
-        data[:: len(data) // SAMPLE + 1].astype(np.float64) for data in (rows, dataset.train_data)
-    )
-    if dataset.scaler:
-        known = dataset.scaler.restore(known)
-    if dataset.image_shape:
-        cause = _in_images(new, known)
+    new, known = (data[:: len(data) // SAMPLE + 1].astype(np.float64) for data in (new, known))
+    if are_images:
+        cause = _in_images(np.nan_to_num(new), np.nan_to_num(known))
     else:
-        cause = _in_features(new, known, dataset.feature_names)
+        # A column of gaps alone becomes one of zeros, which tell nothing about its unit.
+        new, known = (np.where(np.isnan(data).all(axis=0), 0, data) for data in (new, known))
+        cause = _in_features(new, known, names)
     if cause:
         raise InputError(
             f"{source} does not match the training data: {cause}. "
-            "Convert one of the two, or say --trust-scale if this is intended."
+            "Convert one of the two, or say `trust_scale=True` if this is intended."
         )
 
 
@@ -55,18 +58,18 @@ def _in_images(new: np.ndarray, known: np.ndarray) -> str | None:
 
 
 def _in_features(new: np.ndarray, known: np.ndarray, names: tuple[str, ...] | None) -> str | None:
-    least, usual, most = np.quantile(np.abs(known), [0, 0.5, 1], axis=0)
-    size, largest = np.quantile(np.abs(new), [0.5, 1], axis=0)
+    least, usual, most = np.nanquantile(np.abs(known), [0, 0.5, 1], axis=0)
+    size, largest = np.nanquantile(np.abs(new), [0.5, 1], axis=0)
     telling = (least < most) & (usual > 0) & (size > 0)  # zero is zero in any unit
 
     # Outside all that the training rows show, and five times their usual size or a fifth of it.
     odd = telling & ((size > np.maximum(most, 5 * usual)) | (size < np.minimum(least, usual / 5)))
-    if len(new) >= 20:
-        odd |= telling & (largest < usual / 20)
+    n_values = np.count_nonzero(~np.isnan(new), axis=0)
+    odd |= telling & (n_values >= 20) & (largest < usual / 20)
     # A few rows may all be outliers, unless they are odd in most features, or extremely so.
     widespread = 2 * odd.sum() > telling.sum() and odd.sum() * len(new) >= 5
-    if len(new) < 5 and not widespread:
-        odd &= (size > 30 * most) | (size < least / 30)
+    if not widespread:
+        odd &= (n_values >= 5) | (size > 30 * most) | (size < least / 30)
     if not odd.any():
         return None
     place = int(odd.argmax())
@@ -78,4 +81,4 @@ def _in_features(new: np.ndarray, known: np.ndarray, names: tuple[str, ...] | No
 
 
 def _range(values: np.ndarray) -> str:
-    return f"{figure(values.min())} to {figure(values.max())}"
+    return f"{figure(np.nanmin(values))} to {figure(np.nanmax(values))}"

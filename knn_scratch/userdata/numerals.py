@@ -65,6 +65,8 @@ def parse(texts: Sequence[str], mark: str) -> np.ndarray | None:
     >>> parse(["1.234,5", "-2"], ","), parse(["1.234,5"], ".")
     (array([1234.5,   -2. ]), None)
     """
+    if not texts:
+        return np.empty(0)
     if mark == "." and _PLAIN.fullmatch("\n".join(texts)):  # the usual case, three times as fast
         try:
             return np.array(texts, np.float64)

@@ -23,7 +23,8 @@ class Options:
 
     label: str | int | None = None
     ignore: ColumnNames = ()
-    keep: ColumnNames = ()  # features, although they look like identifiers or the label
+    keep: ColumnNames = ()  # features, although they look like identifiers, free text or the label
+    missing: str | Sequence[str] = ()  # more ways to write a gap, such as "unknown" or "-999"
     regression: bool | None = None  # False: the labels are classes, however many
     test: str | PathLike[str] | None = None
     queries: str | PathLike[str] | None = None  # a column that this table lacks may be the label
@@ -48,11 +49,11 @@ class Options:
                 raise InputError(f"{name} is {getattr(self, name)!r}; use one of {allowed}.")
 
     def for_other_files(self) -> "Options":
-        """Drop --sheet and --header, which describe the training file alone."""
+        """Drop `sheet` and `header`, which describe the training file alone."""
         return replace(self, sheet=None, header=None if self.header else self.header)
 
     def refuse(self, names: Sequence[str], source: object) -> None:
         """Object to any of these options, which would have no effect on `source`."""
         for name in names:
             if getattr(self, name) not in (None, ()):
-                raise InputError(f"--{name} does not apply to {source}; leave it out.")
+                raise InputError(f"`{name}` does not apply to {source}; leave it out.")

@@ -1,6 +1,5 @@
 """Phrases for notes and messages."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,14 +15,13 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts if len(texts) <= most else [*texts[:3], "...", texts[-1]])
 
 
-def typed(names: Iterable[object]) -> str:
-    """Join names as they are typed after an option, in any shell.
+def option(name: str, value: object) -> str:
+    """Write an option as Python takes it. A command shows it in its own spelling.
 
-    >>> print(typed(["age", 3]), typed(["age", "home town"]))
-    age,3 "age,home town"
+    >>> print(option("ignore", "age,home town"))
+    `ignore='age,home town'`
     """
-    text = ",".join(map(str, names))
-    return text if re.fullmatch(r"[\w,]+", text) else f'"{text}"'
+    return f"`{name}={value!r}`"
 
 
 def figure(value: float) -> str:

@@ -69,19 +69,20 @@ def test_the_split_is_seeded_and_stratified():
 def test_an_id_is_left_out(column):
     result = as_json(f"evaluate {save(column | PETS)}")
     assert (result["features"], result["errors"]) == (["size", "weight"], 0)
-    assert "an identifier" in result["notes"][1]
+    assert re.match("Left out as (an identifier|free text)", result["notes"][1])
 
 
 @pytest.mark.parametrize("values", [np.arange(1900, 2000), RNG.integers(10**6, 10**7, 100)])
-def test_a_possible_id_is_asked_about(values):
+def test_a_possible_id_is_kept_with_a_note(values):
     save({"serial": values} | PETS)
-    assert "--ignore serial or --keep serial" in run("evaluate a.csv").stderr
+    assert "only identifies the rows, say --ignore serial." in run("evaluate a.csv").stderr
+    assert as_json("evaluate a.csv")["features"] == ["serial", "size", "weight"]
     assert as_json("evaluate a.csv --ignore serial,3")["features"] == ["size"]
-    assert as_json("evaluate a.csv --keep 1")["features"] == ["serial", "size", "weight"]
+    assert "identifies" not in run("evaluate a.csv --keep 1").stderr
 
 
 def test_names_that_only_resemble_an_id():
-    names = ["acid", "humid", "NO", "heat index", "width"]
+    names = ["acid", "humid", "NO", "heat index", "width", "id_mm", "id"]
     save(dict.fromkeys(names, SIZE) | {"class_id": np.arange(100) % 2})
     assert datasets.load("a.csv", label="class_id").feature_names == tuple(names)
 
@@ -127,7 +128,7 @@ def test_regression():
         (
             {"color": KIND[::-1]} | PETS,
             "",
-            "--label COLUMN; choose among color, size, weight, kind",
+            "with --label; choose among color, size, weight, kind",
         ),
         ({"size": SIZE, "kind": KIND, "price": INCOME}, "", "among size, kind, price"),
         ({"kind": KIND, "size": SIZE, "price": INCOME}, "", "among kind, size, price"),
@@ -135,12 +136,11 @@ def test_regression():
         ({"size": SIZE, "day": [f"day {n % 80}" for n in range(100)]}, "", "occur only once"),
         ({"size": SIZE, "price": DOLLARS}, "--label price", "Use --regression"),
         ({"a": np.arange(100) % 2, "x": SIZE, "b": np.arange(100) % 3}, "", "among a, x, b"),
-        ({"color": COLOR} | PETS, "--label kind", "text.*--ignore color"),
         (PETS, "--label knid", "no column 'knid'; choose among size, weight, kind"),
         (PETS, "--label size --ignore kind", "Use --regression"),
         ({"size": SIZE, "target": np.arange(100) % 70 * 2}, "", "Use --regression"),
         ({"x": SIZE, "rooms": np.arange(100) % 3, "type_id": np.arange(100) % 2}, "", "type_id"),
-        (PETS, "--label kind --regression", "row 2, column 'kind'.*another --label"),
+        (PETS, "--label kind --regression", "column 'kind' holds words.*another --label"),
         (PETS, "--ignore size,weight", "no features"),
         (PETS | {"kind": "cat"}, "", "nothing to tell apart"),
         (PETS | {"kind": np.char.upper(KIND)}, "--test pets.csv", "not the training labels"),
@@ -163,7 +163,7 @@ def test_a_test_file_is_matched_by_name_or_position():
         np.testing.assert_array_equal(data.test_data, data.train_data)
         np.testing.assert_array_equal(data.test_labels, KIND)
     save({"size": SIZE, "weight": WEIGHT})
-    assert "use knn predict" in run("evaluate pets.csv --test a.csv").stderr
+    assert "no labels to test against" in run("evaluate pets.csv --test a.csv").stderr
 
 
 def test_predict_labels_rows_with_vote_shares(tmp_path):
@@ -210,35 +210,19 @@ def test_a_copy_of_the_label_is_no_feature(copy):
 
 
 def test_a_copy_of_a_quantity_is_no_feature_unless_it_is_the_only_one():
-    save({"size": SIZE, "euros": INCOME * 0.9, "dollars": INCOME})
-    command = "evaluate a.csv --label dollars --regression"
+    save({"size": SIZE, "price_eur": INCOME * 0.9, "price": INCOME})
+    command = "evaluate a.csv --label price --regression"
     assert as_json(command)["features"] == ["size"]
-    assert as_json(f"{command} --ignore size")["features"] == ["euros"]
-
-
-def test_one_message_names_every_unreadable_column():
-    age = np.where(np.arange(100) < 3, np.nan, SIZE)
-    save({"x": SIZE, "sex": COLOR, "age": age, "home town": COLOR} | PETS)
-    message = run("evaluate a.csv --label kind --ignore x").stderr
-    assert "row 2, column 'sex'" in message
-    assert "age (3 gaps), home town (text)" in message
-    for remedy, n_rows in {
-        '--ignore "x,sex,age,home town"': 100,
-        '--ignore "x,sex,home town" --skip-incomplete': 97,
-    }.items():
-        assert remedy in message
-        result = as_json(f"evaluate a.csv --label kind {remedy}")
-        assert result["train_rows"] + result["total"] == n_rows
+    assert as_json(f"{command} --ignore size")["features"] == ["price_eur"]
 
 
 def test_incomplete_rows_are_skipped_but_never_a_query():
     save(PETS | {"size": ["NA", *SIZE[1:]], "kind": [*KIND[:-1], ""]})
     data = datasets.load("a.csv", test="a.csv", skip_incomplete=True)
     assert data.train_data[:, 0].tolist() == data.test_data[:, 0].tolist() == SIZE[1:-1].tolist()
-    assert "Skipped 2 incomplete rows of 100 in a.csv: 2, 101." in data.notes
-    message = run("predict pets.csv a.csv --skip-incomplete").stderr
-    assert "row 2, column 'size'" in message
-    assert "--skip-incomplete" not in message
+    assert "Left out 1 row with no label, of 100 in a.csv: 101." in data.notes
+    assert "Left out 1 row with a gap, of 99 in a.csv: 2." in data.notes
+    assert len(as_json("predict pets.csv a.csv --skip-incomplete")["predictions"]) == 100
 
 
 def test_a_kaggle_pair():
@@ -250,10 +234,10 @@ def test_a_kaggle_pair():
     assert len(result.stdout.splitlines()) == 12
     saved = pd.read_csv("out.csv")
     assert saved["PetId"].tolist() == list(range(500, 600))
-    assert (saved["prediction"] == COIN).mean() > 0.8
+    assert (saved["Sold"] == COIN).mean() > 0.8
     save({"Sold": COIN, "color": COLOR[np.arange(100) // 2], "size": SIZE})
     save({"color": COIN, "size": SIZE}, "new.csv")
-    assert "--label Sold" in run("predict a.csv new.csv").stderr
+    assert "--label Sold" in run("predict a.csv new.csv --label color").stderr
 
 
 def test_out_must_be_csv():
@@ -263,7 +247,7 @@ def test_out_must_be_csv():
 
 def test_a_useless_model_is_shown_beside_the_commonest_label():
     assert "Baseline" not in run("evaluate pets.csv").stdout
-    save({"size": SIZE, "label": np.where(np.arange(100) % 10, "no", "yes")})
+    save({"size": INCOME, "label": np.where(np.arange(100) % 10, "no", "yes")})
     assert "Baseline  90.00% by always answering no" in run("evaluate a.csv -k 40").stdout
 
 

@@ -69,6 +69,8 @@ SAVED = {
     "units and decimal commas": text(
         [NAMES] + [[f"{a} €", f"{b}%", label] for a, b, label in ROWS[1:]], ";"
     ).replace(".", ","),
+    "Orange": text([NAMES, ["c", "continuous", "NA 007"], ["", "", "class"], *ROWS[1:]], "\t"),
+    "rows without a label": CLEAN + "3.5\n1,2,?\n",
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
 
@@ -91,15 +93,14 @@ def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, label):
 
 def test_another_encoding(read):
     content = "x,label\n1,кот\n2,пёс\n".encode("cp1251")
-    assert "--encoding" in read(content).notes[0]
+    assert "`encoding`" in read(content).notes[0]
     assert read(content, encoding="windows-1251").train_labels.tolist() == ["кот", "пёс"]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (changed(3, 1, ""), "row 4, column 'größe': the cell is empty"),
-        ("Title\n\n" + changed(3, 0, "?"), "row 6, column 'length': the value is missing"),
+        ("Title\n\n" + changed(3, 0, "tbd"), "row 6, column 'length'.*`missing='tbd'`"),
         (changed(1, 0, "about 2"), "row 2, column 'length': 'about 2' is not a number"),
         (changed(1, 0, "2 kg"), "row 2.*'2 kg' is not a number"),
         ("a,label\n1 kg,x\n2 kg,y\n900 g,x\n", "row 4.*'900 g' is not a number in kg"),
@@ -112,24 +113,19 @@ def test_another_encoding(read):
         (changed(5, 0, "5,5"), "row 6.*too many cells"),
         (CLEAN + text(ROWS[1:]) * 10 + "1,2,3,4\n", "too many cells.*line 134"),
         (changed(5, 2, '"open'), "unclosed quote"),
-        (changed(5, 2, ""), "row 6, column 'kind': the label is empty"),
         (CLEAN + text(ROWS[1:]) + "1,2,rosé\n", "row 26.*elsewhere 'Rosé'"),
         (changed(0, 1, "length"), "several columns named length"),
         (text([NAMES, ["cm", "cm", "text"], *ROWS[1:]]), "rows 1 and 2 both look like headers"),
         ("Wines, red, white\n" + CLEAN, "rows 1 and 2 both look like headers"),
-        (text([NAMES, ["NA", "NA", "NA"], *ROWS[1:]]), "row 2.*missing"),
-        (text([["?", "?", "NA"], *ROWS[1:]]), "row 1, column 1.*missing"),
-        (text([[1.5, "", ""], *ROWS[1:]]), "row 1, column 2.*empty"),
-        (text([[0, 1, 2], *ROWS[1:]]), "--header or --no-header"),
-        (text([[2019, 2020, "kind"], *ROWS[1:]]), "--header or --no-header"),
+        (text([[0, 1, 2], *ROWS[1:]]), "`header=True` or `header=False`"),
+        (text([[2019, 2020, "kind"], *ROWS[1:]]), "`header=True` or `header=False`"),
         (text([NAMES] + [[n, *row] for n, row in enumerate(ROWS[1:])]), "under no heading"),
         (CLEAN + "84,-1.5,Total\n", "row 14.*summary"),
         (CLEAN + CLEAN, "row 14.*'length' is not a number"),
-        (CLEAN + "3.5", "row 14.*empty"),
         ("a;label\n1.234;x\n2.500;y\n", "could mean 1.234 or 1234"),
         ('a,label\n"1,234",x\n17,y\n', "could mean 1234 or 1.234"),
-        ("", "no rows of numbers"),
-        (text([NAMES]), "no rows of numbers"),
+        ("", "no rows of data"),
+        (text([NAMES]), "no rows of data"),
         (b"PK\3\4\0\0\x81\x8d", "not text"),
     ],
     ids=lambda value: value[-20:] if isinstance(value, str) else "",
@@ -137,6 +133,24 @@ def test_another_encoding(read):
 def test_a_fault_is_named_with_its_place(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("header", [[NAMES], []])
+@pytest.mark.parametrize("first", [["NA", "NA", "NA"], ["?", "?", "NA"], [7, "", "NA"]])
+def test_a_first_row_with_gaps_is_data(read, header, first):
+    table = read(text([*header, first, *ROWS[1:]]))
+    assert table.train_data.tolist() == [[7, -0.125], *DATA]
+
+
+WORDS = [[sky, wind, "no" if sky == "rain" else "yes"] for sky in ("rain", "sun") for wind in "ab"]
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " ", ", "])
+@pytest.mark.parametrize("top", [[], [["sky", "wind", "go"]], [["Walks"], ["sky", "wind", "go"]]])
+def test_a_table_of_words_alone(read, delimiter, top):
+    table = read(text(top + WORDS * 3, delimiter), label=3)
+    assert table.train_labels.tolist() == ["no", "no", "yes", "yes"] * 3
+    assert table.train_data[:4].tolist() == [[1, 0, 1, 0], [1, 0, 0, 1], [0, 1, 1, 0], [0, 1, 0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -166,6 +180,7 @@ def test_thousands_and_decimals(read, content, options, first):
         (f"{12:.18e} {0:.18e}", [12, 0]),
         ("7 007", ["7", "007"]),
         ("1 NA", ["1", "NA"]),
+        ("1 NA 0", [1, 0]),
     ],
 )
 def test_labels_become_integers_only_if_nothing_is_lost(read, written, labels):
@@ -196,7 +211,7 @@ def test_a_workbook(tmp_path):
     path = workbook(tmp_path / "a.xlsx", notes=[["Read me"]], wines=rows)
     table = datasets.load(path, hold_out=False)
     assert (table.train_data.tolist(), table.train_labels.tolist()) == (DATA, LABELS)
-    rows[4][1] = None
+    rows[4][1] = "many"
     workbook(path, first=rows, second=ROWS)
     assert datasets.load(path, sheet="second", hold_out=False).train_data.tolist() == DATA
     for options, cause in ({}, "first, second"), ({"sheet": "first"}, "row 5, column 'length'"):

@@ -1,8 +1,12 @@
-"""From a spreadsheet to features and labels, in steps: cells, layout, roles, numbers.
+"""From a spreadsheet to features and labels, with a file for each step.
 
-This imports pandas, which is slow, so the rest of the kit imports it only when it meets a table.
+cells      the file as a grid of text
+layout     where the table is in the grid, and whether it has a header
+roles      which column is the label
+screening  which columns are no features: identifiers, free text and copies of the label
+values     the cells as numbers, words and gaps
+encoder    those as one matrix of numbers, in a way that is learned from the training rows
+
+`reading` runs the steps up to `values`, and `matching` finds the same columns in another table.
+All of them import pandas, which is slow, so the kit imports them only when it meets a table.
 """
-
-from knn_scratch.userdata.tables.reading import read_like, read_training
-
-__all__ = ["read_like", "read_training"]

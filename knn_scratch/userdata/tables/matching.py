@@ -1,76 +1,98 @@
-"""Find the training data's columns in a table of test rows or queries."""
+"""Find the training table's columns in a table of test rows or queries."""
 
 from typing import NamedTuple
 
-from knn_scratch.datasets.dataset import Dataset, Schema
+import numpy as np
+
 from knn_scratch.errors import InputError
 from knn_scratch.userdata.options import Options
-from knn_scratch.userdata.tables import leaks, roles
+from knn_scratch.userdata.tables import roles, screening
 from knn_scratch.userdata.tables.column import Column
 from knn_scratch.userdata.tables.layout import Table
-from knn_scratch.userdata.wording import counted, listing, typed
+from knn_scratch.userdata.wording import counted, listing, option
 
 
-class Match(NamedTuple):
-    """`features` are in the training data's order."""
+class Schema(NamedTuple):
+    """A table as it is written, and the roles of its columns. Queries may have no `label`."""
 
+    table: Table
     label: Column | None
     features: list[Column]
     identifier: Column | None = None
 
-
-def match(table: Table, dataset: Dataset) -> Match:
-    """Go by name if both tables have a header, and otherwise by position."""
-    schema = dataset.schema
-    if schema and schema.has_header and table.has_header:
-        return _by_name(table, schema)
-    found = _by_position(table, schema, dataset.train_data.shape[1])
-    if leaks.ID_NAME.search((first := found.features[0]).name):
-        raise InputError(f"{table.path} does not match the training data; remove its {first}.")
-    return found
+    def cells(self, columns: list[Column], row: int) -> list[str]:
+        """Return what `columns` hold in the row that has this number in the file."""
+        place = np.searchsorted(self.table.rows, row)
+        return [column.texts[column.codes[place]] for column in columns]
 
 
-def check_units(table: Table, columns: list[Column], schema: Schema) -> None:
-    """Refuse grams for kilograms. `columns` are the features, and then perhaps the label."""
-    for column, place in zip(columns, (*schema.features, schema.label), strict=False):
-        if column.unit not in ("", schema.units[place]):
-            raise InputError(
-                f"{table.path}: {column} is in {column.unit}, but the training data's has "
-                f"{schema.units[place] or 'no unit'}; write both in the same way."
-            )
+def match(table: Table, training: Schema | None, n_features: int) -> Schema:
+    """Go by name if both tables have a header, and otherwise by position.
+
+    The features come in the training data's order. `training` is None if that is no table.
+    """
+    if training and training.table.has_header and table.has_header:
+        found = _by_name(table, training)
+    else:
+        found = _by_position(table, training, n_features)
+    if found.identifier or not table.has_header:
+        return found
+    others = (c for c in table.columns if c is not found.label and c not in found.features)
+    return found._replace(identifier=next(filter(screening.is_named_identifier, others), None))
 
 
-def _by_name(table: Table, schema: Schema) -> Match:
+def check_unit(table: Table, column: Column, known: Column) -> None:
+    """Refuse grams for kilograms. `known` is the training table's column of numbers."""
+    if column.unit not in ("", known.unit):
+        raise InputError(
+            f"{table.path}: {column} is in {column.unit}, but the training data's has "
+            f"{known.unit or 'no unit'}; write both in the same way."
+        )
+
+
+def _by_name(table: Table, training: Schema) -> Schema:
     by_name = {column.title.casefold(): column for column in table.columns}
     by_name |= {column.title: column for column in table.columns}
-    found = [by_name.get(name) or by_name.get(name.casefold()) for name in schema.names]
-    if missing := [schema.names[place] for place in schema.features if not found[place]]:
-        may_be_label = len(missing) == 1 and found[schema.label]
+
+    def counterpart(known: Column | None) -> Column | None:
+        return known and (by_name.get(known.title) or by_name.get(known.title.casefold()))
+
+    if absent := [known.title for known in training.features if not counterpart(known)]:
+        may_be_label = len(absent) == 1 and counterpart(training.label)
+        hint = f" If that is to be predicted, say {option('label', absent[0])}."
         raise InputError(
-            f"{table.path} lacks the training data's {listing(missing)}; "
-            f"its columns are {listing(column.title for column in table.columns)}."
-            + (
-                f" If that is to be predicted, say --label {typed(missing)}."
-                if may_be_label
-                else ""
-            )
+            f"{table.path} lacks the training data's {listing(absent)}; its columns are "
+            f"{listing(column.title for column in table.columns)}. Add what it lacks, or leave "
+            f"that out with `ignore`.{hint if may_be_label else ''}"
         )
-    features = [column for place in schema.features if (column := found[place])]
-    identifier = None if schema.identifier is None else found[schema.identifier]
-    return Match(found[schema.label], features, identifier)
+    features = [column for column in map(counterpart, training.features) if column]
+    return Schema(table, counterpart(training.label), features, counterpart(training.identifier))
 
 
-def _by_position(table: Table, schema: Schema | None, n_features: int) -> Match:
+def _by_position(table: Table, training: Schema | None, n_features: int) -> Schema:
+    """Take the columns for the features alone, or for all of the training table's, label or not."""
     columns = table.columns
     if len(columns) == n_features:
-        return Match(None, columns)
-    if schema and len(columns) == len(schema.names):
-        identifier = None if schema.identifier is None else columns[schema.identifier]
-        return Match(columns[schema.label], [columns[p] for p in schema.features], identifier)
-    if schema is None and len(columns) > n_features:
-        label, features, _ = roles.assign(table, Options())
-        if len(features) == n_features:
-            return Match(label, features)
+        if screening.is_named_identifier(columns[0]):
+            raise InputError(
+                f"{table.path} does not match the training data; remove its {columns[0]}."
+            )
+        return Schema(table, None, columns)
+    if training:
+        every = training.table.columns
+        for known in every, [column for column in every if column is not training.label]:
+            if len(known) == len(columns):
+                own: dict[Column | None, Column] = dict(zip(known, columns, strict=True))
+                features = [own[column] for column in training.features]
+                return Schema(
+                    table, own.get(training.label), features, own.get(training.identifier)
+                )
+    elif len(columns) > n_features:
+        found = roles.assign(table, label := None, Options())
+        if len(found.features) != n_features:
+            found = roles.assign(table, label := roles.find_label(table, Options()), Options())
+        if len(found.features) == n_features:
+            return Schema(table, label, found.features, found.identifier)
     raise InputError(
         f"{table.path} has {counted(len(columns), 'column')}; give it just the "
         f"{counted(n_features, 'feature')}, or all the columns of the training data."

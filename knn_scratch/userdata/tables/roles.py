@@ -1,67 +1,77 @@
 """Decide which column is the label, which are features, and which are left out."""
 
 import re
-import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 from knn_scratch.errors import InputError
 from knn_scratch.userdata.formats import is_table
 from knn_scratch.userdata.options import ColumnNames, Options
-from knn_scratch.userdata.tables import leaks
+from knn_scratch.userdata.tables import screening
 from knn_scratch.userdata.tables.column import Column
-from knn_scratch.userdata.tables.layout import LABEL_NAMES, Table, read_table
-from knn_scratch.userdata.wording import listing, typed
+from knn_scratch.userdata.tables.layout import LABEL_NAMES, Table, read_table, tidy
+from knn_scratch.userdata.wording import listing
 
 MOST_CLASSES = 30  # in a column of numbers that is taken for the label without being asked
 MOST_CODES = 10  # in a column of numbers that may be the label as well as a column of words
 
 
 class Roles(NamedTuple):
-    """`left_out` has the reason for each column that is neither the label nor a feature."""
+    """`left_out` has the reason for each column that is no feature.
 
-    label: Column
+    `identifier` is the one among those that tells the rows apart, if any does.
+    """
+
     features: list[Column]
     left_out: dict[Column, str]
+    identifier: Column | None
 
 
-def assign(table: Table, options: Options) -> Roles:
+def find_label(table: Table, options: Options) -> Column:
     """Follow the options; where they are silent, do what is plain from the table, or ask."""
-    kept = find(table, options.keep)
-    ignored = find(table, options.ignore)
-    left_out = dict.fromkeys(ignored, "as asked")
-    for column in table.columns:
-        if not any(column.texts):
-            left_out.setdefault(column, "empty")
-        elif column not in kept and leaks.is_id(table, column):
-            left_out.setdefault(column, "it looks like an identifier; --keep uses it anyway")
-    rest = [column for column in table.columns if column not in left_out]
-    # A column such as class_id is no feature, but it may be the label.
-    eligible = [
-        c for c in table.columns if c not in left_out or (c not in ignored and _has_classes(c))
-    ]
-    label = _choose_label(table, eligible, options)
-    left_out.pop(label, None)
-    features = [column for column in rest if column is not label]
-    copies = [c for c in eligible if c not in (label, *kept) and leaks.is_copy(c, label)]
-    if others := [column for column in features if column not in copies]:
-        features = others
-        left_out |= dict.fromkeys(copies, "it is a copy of the label; --keep uses it anyway")
+    if options.label is not None:
+        candidates = find(table, options.label)
+    else:
+        candidates = [c for c in table.columns if table.declared.get(c.number) == "label"]
+        candidates = candidates or _guess_label(table, options)
+    if len(candidates) != 1:
+        raise InputError(
+            f"Which column of {table.path} is to be predicted? Name it with `label`; "
+            f"{_choices(table.columns)}."
+        )
+    return candidates[0]
+
+
+def assign(table: Table, label: Column | None, options: Options) -> Roles:
+    """Sort the columns other than `label` into features and the rest."""
+    kept, ignored = find(table, options.keep), _ignored(table, options)
+    others = [column for column in table.columns if column is not label]
+    left_out = {column: screening.ASKED for column in others if column in ignored}
+    left_out |= screening.unusable([column for column in others if column not in ignored], kept)
+    row_names = table.columns[0]  # pandas and R leave them without a heading
+    if table.has_header and not row_names.name and row_names not in (label, *kept):
+        left_out[row_names] = screening.IDENTIFIER
+
+    features = [column for column in others if column not in left_out]
+    copies = [c for c in features if label and c not in kept and screening.is_label_copy(c, label)]
+    if len(copies) < len(features):
+        features = [column for column in features if column not in copies]
+        left_out |= dict.fromkeys(copies, screening.LABEL_COPY)
     if not features:
-        raise InputError(f"{table.path} has no features beside its label; add columns of numbers.")
-    for column in features:
-        if column not in kept and len(features) > 1 and leaks.may_be_id(table, column):
-            name = typed([column.argument])
-            raise InputError(
-                f"{table.path}: {column} ({listing(column.at(slice(3)))}, ...) may be an "
-                f"identifier, which would spoil distances. Say --ignore {name} or --keep {name}."
-            )
-    return Roles(label, features, left_out)
+        notes = screening.describe({column.title: why for column, why in left_out.items()})
+        said = f"{table.path} has no features; give it columns of numbers, or of words that repeat."
+        raise InputError(" ".join([said, *notes]))
 
-
-def as_list(wanted: ColumnNames) -> list[str | int]:
-    """Return what an option names, be it one column or several."""
-    return [wanted] if isinstance(wanted, str | int) else list(wanted)
+    identifiers = [column for column in left_out if left_out[column] == screening.IDENTIFIER]
+    identifiers += [
+        column
+        for column in others
+        if column in left_out
+        and column.is_mostly_distinct
+        and (column.is_text or column.whole_numbers is not None)
+    ]
+    # One with a name, such as PassengerId, says more than the row numbers that pandas wrote.
+    return Roles(features, left_out, min(identifiers, key=lambda c: not c.name, default=None))
 
 
 def find(table: Table, wanted: ColumnNames) -> list[Column]:
@@ -70,8 +80,8 @@ def find(table: Table, wanted: ColumnNames) -> list[Column]:
     by_name |= {column.name.casefold(): column for column in table.columns if column.name}
     by_name |= {column.name: column for column in table.columns if column.name}
     found = []
-    for item in as_list(wanted):
-        name = unicodedata.normalize("NFC", str(item).strip())
+    for item in [wanted] if isinstance(wanted, str | int) else wanted:
+        name = tidy(str(item))
         if column := by_name.get(name) or by_name.get(name.casefold()):
             found.append(column)
         elif "," in name:
@@ -81,23 +91,30 @@ def find(table: Table, wanted: ColumnNames) -> list[Column]:
     return found
 
 
-def _choose_label(table: Table, columns: list[Column], options: Options) -> Column:
-    if options.label is not None:
-        candidates = find(table, options.label)
-    else:
-        names = {column.name.lower() for column in columns}
-        telling = names & LABEL_NAMES or ({"y"} if "x" not in names else set())
-        candidates = [column for column in columns if column.name.lower() in telling]
-        if not candidates and columns and not options.regression:
-            candidates = _like_labels(table, columns)
-        if len(candidates) != 1:
-            candidates = _not_in_queries(table, columns, options)
+def _ignored(table: Table, options: Options) -> list[Column]:
+    declared = [column for column in table.columns if table.declared.get(column.number) == "other"]
+    kept = find(table, options.keep)
+    return find(table, options.ignore) + [column for column in declared if column not in kept]
+
+
+def _guess_label(table: Table, options: Options) -> list[Column]:
+    ignored = _ignored(table, options)
+    unusable = screening.unusable(table.columns)
+    columns = [
+        column
+        for column in table.columns
+        if column not in ignored
+        and unusable.get(column, screening.FREE_TEXT) == screening.FREE_TEXT
+    ]
+    names = {column.name.lower() for column in columns}
+    telling = names & LABEL_NAMES or ({"y"} if "x" not in names else set())
+    candidates = [column for column in columns if column.name.lower() in telling]
+    # A query table that lacks just one column is better evidence than the look of the values.
     if len(candidates) != 1:
-        raise InputError(
-            f"Which column of {table.path} is to be predicted? Say --label COLUMN; "
-            f"{_choices(table.columns)}."
-        )
-    return candidates[0]
+        candidates = _not_in_queries(table, columns, options)
+    if len(candidates) != 1 and columns and not options.regression:
+        candidates = _like_labels(table, columns)
+    return candidates
 
 
 def _like_labels(table: Table, columns: list[Column]) -> list[Column]:
