@@ -1,12 +1,12 @@
 """Write the folder that students get, or the solutions that instructors do."""
 
-import json
 import re
 import shutil
 from os import PathLike
 from typing import Any
 
 from knn_scratch import files
+from knn_scratch.classroom.lessons import write_lessons
 from knn_scratch.resources import bundled
 
 
@@ -19,10 +19,7 @@ def write_handout(folder: str | PathLike[str], solutions: bool = False) -> None:
         for path in (exercises / ("solutions" if solutions else "student")).glob("[!.]*.*"):
             shutil.copyfile(path, draft / path.name)
         if not solutions:
-            (draft / "lessons").mkdir()
-            for path in (exercises / "lessons").glob("*.md"):
-                text = json.dumps(notebook(path.read_text("utf-8")), indent=1)
-                (draft / "lessons" / f"{path.stem}.ipynb").write_text(text, "utf-8")
+            write_lessons(draft / "lessons")
 
 
 def notebook(markdown: str) -> dict[str, Any]:

@@ -104,5 +104,7 @@ def _parse(markdown: str) -> Any:
     """Return a notebook with a text cell for each section and a code cell for each block."""
     import jupytext  # type: ignore[import-untyped]
 
+    # Without this mark, jupytext would make a cell that runs a block of shell commands or R.
+    markdown = re.sub(r"^(```(?!python\b)\w+)$", r"\1 .noeval", markdown, flags=re.MULTILINE)
     options = {"extension": ".md", "format_name": "markdown", "split_at_heading": True}
     return jupytext.reads(markdown, options)
