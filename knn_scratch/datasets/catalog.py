@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_scratch.datasets import idx_folder, r_digits, rda
+from knn_scratch.datasets import r_digits, rda
 from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.datasets.download import Source
 from knn_scratch.resources import bundled
+from knn_scratch.userdata import idx_folder
 
 USPS = Source(
     "usps",
@@ -48,9 +49,11 @@ def _usps() -> Dataset:
 
 
 LOADERS: dict[str, Callable[[], Dataset]] = {
-    "mnist": lambda: idx_folder.load(bundled("data") / "mnist", "mnist"),
+    "mnist": lambda: Dataset.of("mnist", idx_folder.read_training(bundled("data") / "mnist")),
     "usps": _usps,
     "r-digits": r_digits.load,
-    "fashion-mnist": lambda: idx_folder.load(FASHION_MNIST.fetch(), "fashion-mnist"),
+    "fashion-mnist": lambda: Dataset.of(
+        "fashion-mnist", idx_folder.read_training(FASHION_MNIST.fetch())
+    ),
 }
 NAMES = tuple(LOADERS)

@@ -11,12 +11,13 @@ import numpy as np
 from knn_scratch.core import splitting
 from knn_scratch.core.scaling import Scaler
 from knn_scratch.errors import InputError
+from knn_scratch.images.conventions import Conventions
 from knn_scratch.userdata import rescaling
+from knn_scratch.userdata.arrays import Arrays, Place
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from knn_scratch.images.photo import Conventions
     from knn_scratch.userdata.tables.encoder import TableEncoder
     from knn_scratch.userdata.tables.matching import Schema
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 class Examples(NamedTuple):
     """More rows for a data set. `origins` says where each is from, `refused` why others are not.
 
-    Rows from a table have its `schema`.
+    Rows from a table have its `schema`, and rows from pictures their `places`.
     """
 
     data: Any
@@ -33,6 +34,7 @@ class Examples(NamedTuple):
     notes: tuple[str, ...] = ()
     refused: tuple[str, ...] = ()
     schema: "Schema | None" = None
+    places: tuple[Place, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +57,7 @@ class Dataset:
     image_shape: tuple[int, ...] | None = None
     notes: tuple[str, ...] = ()
     schema: "Schema | None" = None
-    conventions: "Conventions | None" = None
+    conventions: Conventions | None = None
     scaler: Scaler | None = None
     regression: bool = False
     encoder: "TableEncoder | None" = None
@@ -65,6 +67,11 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: train {self.train_data.shape}, test {self.test_data.shape}>"
+
+    @classmethod
+    def of(cls, name: str, arrays: Arrays) -> Self:
+        """Make a data set of what a reader returned."""
+        return cls(name, **arrays._asdict())
 
     @classmethod
     def whole(
@@ -150,8 +157,6 @@ class Dataset:
             scaler, notes = encoder.scaler, encoder.notes
         fitted = replace(self, encoder=encoder, scaler=scaler, scale=scale, encoding_notes=notes)
         if scaler and self.image_shape and not self.conventions:  # scaling would hide them
-            from knn_scratch.images.photo import Conventions
-
             pixels = self.rescaled("none").train_data
             fitted = replace(fitted, conventions=Conventions.of(pixels, self.image_shape))
         return replace(

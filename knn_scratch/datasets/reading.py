@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from knn_scratch.datasets import idx_folder
 from knn_scratch.datasets.dataset import Dataset, Examples
 from knn_scratch.errors import InputError
-from knn_scratch.userdata import formats, mismatch, npz
+from knn_scratch.images.conventions import Conventions
+from knn_scratch.userdata import formats, idx_folder, mismatch, npz
+from knn_scratch.userdata.arrays import Rows
 from knn_scratch.userdata.options import Options
 
 
@@ -26,17 +27,17 @@ def read_training(path: Path, options: Options) -> Dataset:
         return _read_training_table(path, options)
     options.refuse(["label", "ignore", "keep", "missing"], path)
     if path.suffix.lower() == ".npz":
-        dataset = npz.read_training(path)
+        dataset = Dataset.of(str(path), npz.read_training(path))
         if not options.trust_scale and options.test is None:
             _check_scale(dataset.test_data, dataset, f"The test array in {path}")
         return dataset
     if not path.is_dir():
         raise _unknown_kind(path, "For IDX files or pictures, give the folder that holds them.")
     if idx_folder.files_in(path):
-        return idx_folder.load(path, str(path))
+        return Dataset.of(str(path), idx_folder.read_training(path))
     from knn_scratch.userdata import pictures
 
-    return pictures.read_training(path, options.pictures)
+    return Dataset.of(str(path), pictures.read_training(path, options.pictures))
 
 
 def read_like(path: Path, dataset: Dataset, options: Options, labeled: bool) -> Examples:
@@ -44,13 +45,11 @@ def read_like(path: Path, dataset: Dataset, options: Options, labeled: bool) -> 
     if not path.exists():
         raise InputError(f"There is no file or folder '{path}'; check its name.")
     if path.is_dir() or formats.is_picture(path):  # these are brought to the data set's scale
-        from knn_scratch.userdata import pictures
-
-        return _in_raw_form(pictures.read_like(path, dataset, labeled), dataset)
+        return _read_pictures_like(path, dataset, labeled)
     if formats.is_table(path):
         found = _read_table_like(path, dataset, options, labeled)
     elif path.suffix.lower() == ".npz":
-        found = _in_raw_form(npz.read_like(path, dataset, labeled), dataset)
+        found = _in_raw_form(npz.read_rows(path, dataset.train_data.shape[1], labeled), dataset)
     else:
         raise _unknown_kind(path, "Save a picture as PNG or JPEG.")
     if not options.trust_scale:
@@ -87,8 +86,18 @@ def _read_table_like(path: Path, dataset: Dataset, options: Options, labeled: bo
     return Examples(found.features, found.labels, origins, notes, schema=found.schema)
 
 
-def _in_raw_form(found: Examples, dataset: Dataset) -> Examples:
+def _read_pictures_like(path: Path, dataset: Dataset, labeled: bool) -> Examples:
+    from knn_scratch.userdata import pictures
+
+    if dataset.image_shape is None:
+        raise InputError(f"{dataset.name} does not hold images; give a table in place of {path}.")
+    conventions = dataset.conventions or Conventions.of(dataset.train_data, dataset.image_shape)
+    return _in_raw_form(pictures.read_rows(path, conventions, labeled), dataset)
+
+
+def _in_raw_form(rows: Rows, dataset: Dataset) -> Examples:
     """Give rows of numbers the column names of the training table, if there is one."""
+    found = Examples(**rows._asdict())
     if dataset.encoder is None:
         return found
     if dataset.encoder.worded:

@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike
 from knn_scratch.errors import InputError
 from knn_scratch.images import pixels
 
-SAMPLE = 200  # training images that are measured
 STROKE_LEVEL = 0.5  # a pixel with more ink than this belongs to a stroke
 BLANK_LEVEL = 0.1  # a pixel with less ink than this is blank
 LEAST_BLANK = 1 / 3  # the share of blank pixels, below which images are not characters on paper
 DETAIL = 100  # a character is this many pixels long while its strokes are thickened
+HAIRLINE = 4  # pixels at that size; a thinner stroke turns gray when it is resized
 BOLDNESS = 1.1  # times the usual stroke width; bold digits are mistaken less often than thin ones
+CLEAR_INK = 0.7  # an image fits only if this share of its ink is in strokes, and not faint
 SIZE_TOLERANCE = 0.15  # an image whose character is within this share of the usual size fits
 
 
@@ -65,7 +66,7 @@ class Conventions:
     @classmethod
     def of(cls, data: np.ndarray, shape: tuple[int, ...]) -> Self:
         """Measure the images in `data` (rows, pixels)."""
-        sample = data[:: math.ceil(len(data) / SAMPLE)]
+        sample = data[:: math.ceil(len(data) / pixels.SAMPLE)]
         images = sample.reshape(-1, *shape).astype(np.float32)
         low, high = float(images.min()), float(images.max())
         if data.dtype == np.uint8 and high > 255 / 2:  # ordinary pictures, which may lack white
@@ -110,8 +111,9 @@ class Conventions:
     def fits(self, image: np.ndarray) -> bool:
         """Return whether `image`, in the data set's shape and pixel values, needs no redrawing."""
         ink = (image - self.paper) / (self.ink - self.paper)
-        is_on_paper = np.mean(ink < BLANK_LEVEL) >= LEAST_BLANK and ink.max() > STROKE_LEVEL
-        if self.size is None or not is_on_paper:
+        is_on_paper = np.mean(ink < BLANK_LEVEL) >= LEAST_BLANK
+        is_clear = ink[ink > STROKE_LEVEL].sum() > CLEAR_INK * ink[ink > BLANK_LEVEL].sum()
+        if self.size is None or not (is_on_paper and is_clear):
             return False
         found = measure(ink)
         is_centered = abs(self._center_of(found) - self.center).max() < 1
@@ -144,12 +146,13 @@ def ink_of(strokes: Sequence[ArrayLike]) -> np.ndarray:
 
 
 def _at_working_size(ink: np.ndarray) -> np.ndarray:
-    """Crop `ink` to its character, resize that to `DETAIL` pixels, and make its strongest ink 1."""
+    """Crop `ink` to its character, resize that to `DETAIL` pixels, with ink up to 1."""
     places = np.argwhere(ink > 0)
     corner, extent = places.min(axis=0), np.ptp(places, axis=0) + 1
     scale = extent.max() / DETAIL
     resized = _window(ink, corner, scale, tuple(np.ceil(extent / scale).astype(int)))
-    return np.asarray(resized / resized.max())
+    paleness = min(1, measure(ink).stroke / scale / HAIRLINE)
+    return np.asarray((resized / ink.max() / paleness).clip(0, 1))
 
 
 def _thickened(ink: np.ndarray, least: float) -> np.ndarray:

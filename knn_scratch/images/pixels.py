@@ -8,6 +8,7 @@ import numpy as np
 from knn_scratch.errors import InputError
 
 SMALLEST_GUESS = 8  # a table of 4 or 16 columns is more likely measurements than a square image
+SAMPLE = 200  # images that are looked at, to learn how a data set is drawn
 SIDE = 28  # the recipes count in pixels, and expect strokes about two pixels wide
 
 
@@ -36,13 +37,16 @@ def as_image_shape(shape: object, n_features: int) -> tuple[int, int, int]:
     return height, width, colors
 
 
-def has_dark_ink(images: np.ndarray) -> bool:
+def has_dark_ink(images: np.ndarray, paper: np.ndarray | float | None = None) -> bool:
     """Return whether `images` (n, height, width, ...) show dark ink on light paper.
 
-    The corners are nearly always paper, and any ink pulls the mean away from them.
+    Ink is what differs most from the `paper`, whose shade is that of the corners unless given.
     """
-    corners = images[:, [0, 0, -1, -1], [0, -1, 0, -1]]
-    return bool(corners.mean(dtype=float) > images.mean(dtype=float))
+    sample = images[:: math.ceil(len(images) / SAMPLE)].astype(float)
+    corners = sample[:, [0, 0, -1, -1], [0, -1, 0, -1]]
+    gaps = sample - (corners.mean() if paper is None else paper)
+    gaps /= abs(gaps).max() or 1
+    return bool(np.sum(gaps * gaps * gaps) < 0)  # cubes keep the sign, and favor the large gaps
 
 
 def as_ink(images: np.ndarray, dark_ink: bool = False) -> np.ndarray:

@@ -1,16 +1,14 @@
 """Read NumPy's .npz archives. Pickled objects could run code, so they are never loaded."""
 
-import math
 import zipfile
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from knn_scratch.core import validation
-from knn_scratch.datasets.dataset import Dataset, Examples
 from knn_scratch.errors import InputError
+from knn_scratch.userdata.arrays import Arrays, Rows, as_rows
 from knn_scratch.userdata.idx import LARGEST_FILE
 from knn_scratch.userdata.wording import listing
 
@@ -18,32 +16,33 @@ DATA_NAMES = ("x", "data", "images", "features")
 LABEL_NAMES = ("y", "labels", "label", "target", "targets")
 
 
-def read_training(path: Path) -> Dataset:
+def read_training(path: Path) -> Arrays:
     """Read X and y, or Keras's x_train, y_train, x_test and y_test."""
     arrays = _read_arrays(path)
-    keys = _keys(path, arrays, "train" if any("train" in key.lower() for key in arrays) else "")
+    data_key, label_key = keys = _keys(path, arrays, _part_if_present(arrays, "train"))
     data, labels = _pair(path, arrays, keys)
-    dataset = Dataset.whole(str(path), data, labels, _image_shape(arrays[keys[0]].shape[1:]))
-    note = f"Predicting the array {keys[1]!r} from {keys[0]!r} of shape {arrays[keys[0]].shape}."
-    if any("test" in key.lower() for key in arrays):
+    test_data, test_labels = data[:0], labels[:0]
+    if _part_if_present(arrays, "test"):
         test_keys = _keys(path, arrays, "test")
         test_data, test_labels = _pair(path, arrays, test_keys)
         validation.as_queries(test_data, f"{test_keys[0]} in {path}", data.shape[1])
-        dataset = replace(dataset, test_data=test_data, test_labels=test_labels)
-    return replace(dataset, notes=(note,))
+    stored = arrays[data_key]
+    image_shape = _image_shape(_with_colors_last(stored).shape[1:])
+    note = f"Predicting the array {label_key!r} from {data_key!r} of shape {stored.shape}."
+    return Arrays(data, labels, test_data, test_labels, image_shape, (note,))
 
 
-def read_like(path: Path, dataset: Dataset, labeled: bool) -> Examples:
+def read_rows(path: Path, n_features: int, labeled: bool) -> Rows:
     """Read test rows or queries: the test arrays if there are any, or else X and y."""
     arrays = _read_arrays(path)
-    part = "test" if any("test" in key.lower() for key in arrays) else ""
+    part = _part_if_present(arrays, "test")
     if labeled:
         data, labels = _pair(path, arrays, _keys(path, arrays, part))
     else:
         key = next(iter(arrays)) if len(arrays) == 1 else _key(path, arrays, part, DATA_NAMES)
-        data, labels = _flat(arrays[key]), None
-    data = validation.as_queries(data, str(path), dataset.train_data.shape[1])
-    return Examples(data, labels, [f"{path.name}[{row}]" for row in range(len(data))])
+        data, labels = as_rows(_with_colors_last(arrays[key])), None
+    data = validation.as_queries(data, str(path), n_features)
+    return Rows(data, labels, [f"{path.name}[{row}]" for row in range(len(data))])
 
 
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:
@@ -59,6 +58,10 @@ def _read_arrays(path: Path) -> dict[str, np.ndarray]:
             "Save arrays of numbers or text with numpy.savez; labels.astype(str) makes text."
         ) from error
     raise InputError(f"{path} unpacks to {size:,} bytes; the limit is {LARGEST_FILE:,}.")
+
+
+def _part_if_present(arrays: dict[str, np.ndarray], part: str) -> str:
+    return part if any(part in key.lower() for key in arrays) else ""
 
 
 def _keys(path: Path, arrays: dict[str, np.ndarray], part: str) -> tuple[str, str]:
@@ -81,13 +84,17 @@ def _key(path: Path, arrays: dict[str, np.ndarray], part: str, names: tuple[str,
 def _pair(
     path: Path, arrays: dict[str, np.ndarray], keys: tuple[str, str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    data = validation.as_matrix(_flat(arrays[keys[0]]), f"{keys[0]} in {path}")
-    labels = validation.as_labels(arrays[keys[1]], f"{keys[1]} in {path}", len(data))
+    data_key, label_key = keys
+    rows = as_rows(_with_colors_last(arrays[data_key]))
+    data = validation.as_matrix(rows, f"{data_key} in {path}")
+    labels = validation.as_labels(arrays[label_key], f"{label_key} in {path}", len(data))
     return data, np.char.decode(labels, "utf-8", "replace") if labels.dtype.kind == "S" else labels
 
 
-def _flat(array: np.ndarray) -> np.ndarray:
-    return array.reshape(len(array), math.prod(array.shape[1:])) if array.ndim else array
+def _with_colors_last(array: np.ndarray) -> np.ndarray:
+    """Turn PyTorch's images (n, 3, height, width) into (n, height, width, 3)."""
+    has_colors_first = array.ndim == 4 and array.shape[1] == 3 and array.shape[3] not in (1, 3)
+    return array.transpose(0, 2, 3, 1) if has_colors_first else array
 
 
 def _image_shape(shape: tuple[int, ...]) -> tuple[int, ...] | None:

@@ -70,6 +70,28 @@ def test_training_files_alone_are_split(tmp_path):
     assert sorted([*data.train_data[:, 0], *data.test_data[:, 0]]) == IMAGES[:, 0, 0].tolist()
 
 
+def test_emnist_is_turned_upright(tmp_path):
+    stored = {"train-images-idx3-ubyte": idx(IMAGES.mT), "train-labels-idx1-ubyte": idx(LABELS)}
+    write(tmp_path, {f"emnist-digits-{name}": body for name, body in stored.items()})
+    data = datasets.load(tmp_path, hold_out=False)
+    np.testing.assert_array_equal(data.train_data.reshape(-1, *data.image_shape), IMAGES)
+    assert "EMNIST" in data.notes[0]
+
+
+def test_qmnist_has_the_class_in_the_first_of_eight_columns(tmp_path):
+    extended = (LABELS[:, None] + 100 * np.arange(8)).astype(">i4")
+    body = header(extended.shape, 0x0C) + extended.tobytes()
+    files = {
+        "qmnist-train-images-idx3-ubyte": idx(IMAGES),
+        "qmnist-train-labels-idx2-int": body,
+        "qmnist-test-images-idx3-ubyte": idx(IMAGES),
+        "qmnist-test-labels-idx2-int": body,
+        "qmnist-test-labels-idx1-ubyte": idx(LABELS),
+    }
+    data = datasets.load(write(tmp_path, files))
+    assert data.train_labels.tolist() == data.test_labels.tolist() == LABELS.tolist()
+
+
 @pytest.mark.parametrize(("code", "dtype"), [(9, "i1"), (11, ">i2"), (12, ">i4"), (14, ">f8")])
 def test_other_value_types(tmp_path, code, dtype):
     (tmp_path / "f").write_bytes(header([2], code) + np.array([-2, 100], dtype).tobytes())

@@ -18,9 +18,9 @@ from knn_scratch.cli import common, data, model
 from knn_scratch.datasets.dataset import Dataset, Examples
 from knn_scratch.errors import InputError
 from knn_scratch.userdata import labels
+from knn_scratch.userdata.arrays import Place
 from knn_scratch.userdata.wording import counted
 
-MOST_DRAWN = 12
 MOST_PRINTED = 10  # when all are saved
 MOST_SIDE_BY_SIDE = 12  # columns of a table that --explain prints across the page
 MOST_QUERIES, MOST_SHARES = 2**14, 2**21  # in one block
@@ -40,13 +40,18 @@ class Queries(NamedTuple):
         """Where each row is from."""
         return [origin for file in self.files for origin in file.origins]
 
+    @property
+    def places(self) -> list[Place | None]:
+        """Where each row is in its picture; None for other rows."""
+        return [place for file in self.files for place in file.places or [None] * len(file.origins)]
+
 
 @click.command(epilog=common.DATA_HELP.replace("DATA", "TRAIN").rpartition(" The default")[0])
 @click.argument("train")
 @click.argument("sources", metavar="QUERY...", nargs=-1, required=True)
 @model.options
 @click.option("--explain", is_flag=True, help="List each query's neighbors.")
-@click.option("--plot", metavar="FILE.png", help=f"Draw the first {MOST_DRAWN} queries' neighbors.")
+@click.option("--plot", metavar="FILE.png", help="Box a page's digits; draw the first neighbors.")
 @click.option("--out", metavar="FILE.csv", help="Save each query's identifier and label.")
 @click.option("--votes", is_flag=True, help="With --out, also save each label's share of the vote.")
 @click.option(
@@ -146,9 +151,11 @@ def _answers(
         for file in queries.files
         for verdict in _verdicts(estimator, file.data[:most], dataset.regression)
     )
-    for place, (origin, verdict) in enumerate(zip(queries.origins[:most], verdicts, strict=False)):
-        identifier = {"id": queries.ids[place]} if queries.ids else {}
-        yield identifier | {"query": origin} | verdict
+    rows = zip(queries.origins[:most], queries.places, verdicts, strict=False)
+    for number, (origin, place, verdict) in enumerate(rows):
+        identifier = {"id": queries.ids[number]} if queries.ids else {}
+        position = {"line": place.line, "box": place.box} if place else {}
+        yield identifier | {"query": origin} | position | verdict
 
 
 def _verdicts(estimator: Any, rows: np.ndarray, regression: bool) -> Iterator[Answer]:
@@ -187,10 +194,20 @@ def _save(
 
 
 def _draw(path: Path, estimator: Any, dataset: Dataset, queries: Queries) -> None:
-    from knn_scratch.playground import sheet  # imports matplotlib
+    from knn_scratch.plots import sheet  # imports matplotlib
 
-    rows = np.concatenate([file.data[:MOST_DRAWN] for file in queries.files])[:MOST_DRAWN]
-    sheet.save(estimator, dataset, rows, queries.origins[:MOST_DRAWN], path)
+    unit = "" if dataset.scale == "none" else " (scaled)"
+    sheet.save(
+        path,
+        estimator,
+        np.concatenate([file.data for file in queries.files]),
+        queries.origins,
+        dataset.train_data,
+        dataset.train_labels,
+        image_shape=dataset.image_shape,
+        axis_names=[name + unit for name in dataset.feature_names or "xy"],
+        places=queries.places,
+    )
 
 
 def _print_json(facts: dict[str, Any], answers: Iterator[Answer]) -> None:

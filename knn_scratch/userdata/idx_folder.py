@@ -5,25 +5,36 @@ from pathlib import Path
 
 import numpy as np
 
-from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.errors import InputError
+from knn_scratch.userdata.arrays import Arrays, as_rows
 from knn_scratch.userdata.idx import read_idx
 
+TRAIN, TEST = "train", "t10k|test"  # regular expressions for the parts, in the files' names
+QMNIST_COLUMNS = 8  # the class, then facts about the writer and the scan
 
-def load(folder: Path, name: str) -> Dataset:
+
+def read_training(folder: Path) -> Arrays:
     """Read the training files and the test files, if there are any."""
     files = files_in(folder)
-    train, train_labels = _read_part(folder, files, "train")
-    image_shape = train.shape[1:] if train.ndim > 2 else None
-    if not _named(files, "t10k|test", "images|labels"):
-        return Dataset.whole(name, _flat(train), train_labels, image_shape)
-    test, test_labels = _read_part(folder, files, "t10k|test")
+    train, train_labels = _read_part(folder, files, TRAIN)
+    test, test_labels = train[:0], train_labels[:0]
+    if _named(files, TEST):
+        test, test_labels = _read_part(folder, files, TEST)
     if test.shape[1:] != train.shape[1:]:
         raise InputError(
             f"In {folder}, training images have shape {train.shape[1:]} "
             f"and test images {test.shape[1:]}; use files from one data set."
         )
-    return Dataset(name, _flat(train), train_labels, _flat(test), test_labels, image_shape)
+    image_shape = train.shape[1:] if train.ndim > 2 else None
+    notes = ("Turned the images upright: EMNIST stores them transposed.",)
+    return Arrays(
+        as_rows(train),
+        train_labels,
+        as_rows(test),
+        test_labels,
+        image_shape,
+        notes if any(map(_is_emnist, files)) else (),
+    )
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -31,7 +42,7 @@ def files_in(folder: Path) -> list[Path]:
     # One level down too: some archives unpack each file into a folder of its own name.
     paths = [*folder.glob("*"), *folder.glob("*[uU][bB][yY][tT][eE]*/*")]
     files = sorted(path for path in paths if path.is_file() and not path.name.startswith("."))
-    return _named(files, "train|t10k|test", "images|labels")
+    return _named(files, f"{TRAIN}|{TEST}")
 
 
 def _read_part(folder: Path, files: list[Path], part: str) -> tuple[np.ndarray, np.ndarray]:
@@ -56,25 +67,34 @@ def _read_part(folder: Path, files: list[Path], part: str) -> tuple[np.ndarray, 
 def _read_one(folder: Path, files: list[Path], part: str, content: str) -> tuple[Path, np.ndarray]:
     matches = _named(files, part, content)
     if not matches:
-        example = (
-            f"{part.split('|', maxsplit=1)[0]}-{content}-idx{3 if content == 'images' else 1}-ubyte"
-        )
+        prefix = "train" if part == TRAIN else "t10k"
+        example = f"{prefix}-{content}-idx{3 if content == 'images' else 1}-ubyte"
         raise InputError(
             f"{folder} has no file named like {example} or {example}.gz; add it there."
         )
-    array = read_idx(matches[0])
+    array = _read_as_mnist(matches[0], content)
     for other in matches[1:]:  # usually the same file, packed and unpacked
-        if not np.array_equal(array, read_idx(other)):
+        if not np.array_equal(array, _read_as_mnist(other, content)):
             raise InputError(
                 f"{matches[0]} and {other} differ; move one of them out of the folder."
             )
     return matches[0], array
 
 
-def _named(files: list[Path], part: str, content: str) -> list[Path]:
+def _read_as_mnist(path: Path, content: str) -> np.ndarray:
+    """Read a file of images or labels, and undo how EMNIST and QMNIST differ from MNIST."""
+    array = read_idx(path)
+    if content == "images" and array.ndim == 3 and _is_emnist(path):
+        return array.transpose(0, 2, 1)
+    if content == "labels" and array.shape[1:] in [(1,), (QMNIST_COLUMNS,)]:
+        return array[:, 0]
+    return array
+
+
+def _is_emnist(path: Path) -> bool:
+    return path.name.lower().startswith("emnist")
+
+
+def _named(files: list[Path], part: str, content: str = "images|labels") -> list[Path]:
     pattern = re.compile(rf"({part})[-_. ]({content})([-_.]idx|[-_.]ubyte|\.gz$|$)", re.IGNORECASE)
     return [path for path in files if pattern.search(path.name)]
-
-
-def _flat(images: np.ndarray) -> np.ndarray:
-    return images.reshape(len(images), -1)

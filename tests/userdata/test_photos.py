@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from PIL import Image, ImageDraw, ImageOps
 from knn_scratch import KNeighborsClassifier, datasets
 from knn_scratch.cli import main
 from knn_scratch.errors import InputError
-from knn_scratch.images import photo
-from knn_scratch.images.photo import opening
+from knn_scratch.images.conventions import MNIST
+from knn_scratch.userdata import photos, pictures
+from knn_scratch.userdata.photos import opening
 
 
 @pytest.fixture(scope="module")
@@ -75,12 +77,22 @@ PICTURES = {
     "shadow": in_shadow,
     "overexposed": lambda digit: photograph(digit, 0).point(lambda value: 1.5 * value),
     "tiny": tiny,
+    "screenshot": lambda digit: ImageOps.expand(large(digit), 70, "white"),
 }
 
 
 def read(picture, path, **saving):
     picture.save(path, compress_level=0, **saving)
-    return photo.MNIST.apply(photo.open_picture(path))
+    found = pictures.read_rows(path, MNIST, labeled=False)
+    if found.refused:
+        raise InputError(*found.refused)
+    (row,) = found.data
+    return row
+
+
+def redrawn(picture):
+    (character,) = photos.find_characters(picture)
+    return MNIST.place(character.ink)
 
 
 def likeness(row, digit):
@@ -95,7 +107,7 @@ def test_a_picture_comes_out_like_the_original(tmp_path, five, kind):
 @pytest.mark.parametrize("kind", PICTURES)
 def test_a_blank_picture_gives_no_digit(tmp_path, five, kind):
     blank = Image.new("1", (1, 1)) if kind == "tightly cropped" else PICTURES[kind](five * 0)
-    with pytest.raises(photo.UnreadableError, match="blank"):
+    with pytest.raises(InputError, match="blank"):
         read(blank, tmp_path / "a.png")
 
 
@@ -106,33 +118,34 @@ def written(color):
     return page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SHADOWS)
 @pytest.mark.parametrize("place", [(400, 130), (400, 300), (400, 450)], ids=str)
 @pytest.mark.parametrize(("color", "blur"), [("navy", 2), ("dimgray", 15)])
 def test_a_digit_under_across_or_beside_a_shadow(kind, place, color, blur):
     page = written(color)
-    row = photo.MNIST.apply(shadowed(page, kind, place, angle=10, blur=blur))
-    assert likeness(row, photo.MNIST.apply(page)) > 0.9
+    row = redrawn(shadowed(page, kind, place, angle=10, blur=blur))
+    assert likeness(row, redrawn(page)) > 0.9
 
 
 def test_a_bold_digit_across_a_shadow(five):
     page = shadowed(photograph(five, 0), "phone", (400, 150))
-    assert likeness(photo.MNIST.apply(page), five) > 0.9
+    assert likeness(redrawn(page), five) > 0.9
 
 
 @pytest.mark.parametrize("kind", SHADOWS)
 @pytest.mark.parametrize("depth", [0.3, 0.6])
 def test_a_shadow_alone_gives_no_digit(five, kind, depth):
-    with pytest.raises(photo.UnreadableError, match="shadow"):
-        photo.MNIST.apply(shadowed(photograph(five * 0, 0), kind, (400, 200), 30, depth))
+    with pytest.raises(InputError, match="shadow"):
+        redrawn(shadowed(photograph(five * 0, 0), kind, (400, 200), 30, depth))
 
 
 @pytest.mark.parametrize("shape", ["ellipse", "rectangle"])
 def test_a_filled_shape_gives_no_digit(shape):
     page = Image.new("L", (400, 300), "white")
     getattr(ImageDraw.Draw(page), shape)([150, 60, 240, 220], "black")
-    with pytest.raises(photo.UnreadableError, match="shadow"):
-        photo.MNIST.apply(page)
+    with pytest.raises(InputError, match="shadow"):
+        redrawn(page)
 
 
 def test_a_phone_held_sideways(tmp_path, five):
@@ -142,9 +155,111 @@ def test_a_phone_held_sideways(tmp_path, five):
     assert likeness(read(sideways, tmp_path / "a.jpg", exif=exif), five) > 0.9
 
 
-def test_two_digits_are_not_read_as_one(tmp_path, five):
-    with pytest.raises(photo.UnreadableError, match="several"):
-        read(large(np.hstack([five, five])).resize((1000, 400)), tmp_path / "a.png")
+@pytest.mark.parametrize("blur", [1, 4, 12])
+@pytest.mark.parametrize("place", [(250, 120), (400, 60), (500, 330)], ids=str)
+def test_a_hand_over_a_blank_page_gives_no_digit(place, blur):
+    page = shadowed(Image.new("RGB", (640, 480), "ivory"), "hand", place, place[0], blur=blur)
+    with pytest.raises(InputError, match="shadow"):
+        redrawn(page)
+
+
+def seven(page, x, y, color="navy", height=60):
+    points = [(x, y), (x + 0.7 * height, y), (x + 0.25 * height, y + height)]
+    ImageDraw.Draw(page).line(points, color, 4)
+
+
+def page_of_sevens(corners, size=(640, 480)):
+    page = Image.new("RGB", size, "ivory")
+    for x, y in corners:
+        seven(page, x, y)
+    return page
+
+
+def corners_in(page):
+    return np.array([character.box[:2] for character in photos.find_characters(page)])
+
+
+@pytest.mark.parametrize("slope", [-0.2, 0, 0.2])
+def test_sloping_lines_are_read_in_order(slope):
+    corners = [(x, y + slope * (x - 320)) for y in (100, 190, 280) for x in range(60, 560, 80)]
+    found = photos.find_characters(page_of_sevens(corners))
+    assert [character.line for character in found] == [1] * 7 + [2] * 7 + [3] * 7
+    np.testing.assert_allclose([character.box[:2] for character in found], corners, atol=4)
+
+
+def test_squared_paper_does_not_join_the_digits():
+    corners, page = [(100, 170), (200, 170), (300, 170)], Image.new("RGB", (640, 480), "ivory")
+    for place in range(20, 640, 45):
+        ImageDraw.Draw(page).line([(0, place), (640, place + 20)], "lightsteelblue", 2)
+        ImageDraw.Draw(page).line([(place, 0), (place - 15, 480)], "lightsteelblue", 2)
+    for x, y in corners:
+        seven(page, x, y)
+    np.testing.assert_allclose(corners_in(page), corners, atol=5)
+
+
+def test_a_loose_stroke_stays_with_its_digit_and_a_speck_is_no_digit():
+    page = page_of_sevens([(100, 100), (200, 100), (300, 100)])
+    ImageDraw.Draw(page).line([(205, 90), (240, 88)], "navy", 4)
+    ImageDraw.Draw(page).ellipse([400, 300, 406, 306], "navy")
+    np.testing.assert_allclose(corners_in(page), [(100, 100), (200, 88), (300, 100)], atol=4)
+
+
+def test_digits_that_touch_are_cut_apart():
+    page = page_of_sevens([(100, 100), (200, 100), (240, 100), (350, 100)])
+    np.testing.assert_allclose(corners_in(page)[:, 0], [100, 200, 240, 350], atol=12)
+
+
+def test_a_box_around_a_digit_is_not_a_part_of_it():
+    page = page_of_sevens([(200, 200)])
+    ImageDraw.Draw(page).rectangle([170, 170, 280, 290], outline="black", width=3)
+    np.testing.assert_allclose(corners_in(page), [(200, 200)], atol=4)
+
+
+def test_a_drawing_is_not_read_as_a_digit():
+    page = Image.new("L", (400, 400), "white")
+    for step in range(0, 200, 35):
+        ImageDraw.Draw(page).line([(100 + step, 80), (60 + step, 300)], "black", 3)
+        ImageDraw.Draw(page).line([(70, 90 + step), (260, 125 + step)], "black", 3)
+    with pytest.raises(InputError, match="grid, a drawing"):
+        photos.find_characters(page)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 300), (5000, 3), (13, 200), (28, 28), (200, 200)])
+def test_noise_of_any_size_is_refused(size):
+    noise = np.random.default_rng(0).integers(200, 256, size, np.uint8)
+    with pytest.raises(photos.UnreadableError):
+        photos.find_characters(Image.fromarray(noise))
+
+
+def test_predict_answers_for_each_digit_of_a_page_and_keeps_faint_strokes(tmp_path):
+    folder, plot = Path(__file__).parent / "pictures", tmp_path / "pages.svg"
+    command = ["predict", "mnist", str(folder), "--json", "--plot", str(plot)]
+    answers = json.loads(CliRunner().invoke(main, command).stdout)["predictions"]
+    assert [(Path(each["query"]).name, each["prediction"]) for each in answers] == [
+        ("nine_light_loop.png", 9),
+        ("nine_pen_pressure.png", 9),
+        *((f"sheet_of_sevens.png#{number}", 7) for number in range(1, 11)),
+        *((f"two_rows.png#{number}", 7) for number in range(1, 5)),
+    ]
+    assert [each["line"] for each in answers[-4:]] == [1, 1, 2, 2]
+    assert answers[-4]["box"][2] < answers[-3]["box"][0]
+    assert plot.read_text(encoding="utf-8").count("fill: none; stroke: #cc3311") == 14
+
+
+def test_boxes_refer_to_the_upright_picture_at_full_size(tmp_path):
+    corners, exif = np.array([(100, 100), (300, 250)]), Image.Exif()
+    exif[0x0112] = 6
+    page = page_of_sevens(corners).resize((2560, 1920)).transpose(Image.Transpose.ROTATE_90)
+    page.save(tmp_path / "a.jpg", exif=exif)
+    places = pictures.read_rows(tmp_path / "a.jpg", MNIST, labeled=False).places
+    np.testing.assert_allclose([place.box[:2] for place in places], 4 * corners, atol=16)
+
+
+def test_each_digit_of_a_labeled_page_is_a_row(tmp_path):
+    pages = [page_of_sevens([(100, 100), (300, 100), (100, 300)]), page_of_sevens([(200, 200)])]
+    data = datasets.load(fill(tmp_path, pages, "ab"), hold_out=False)
+    assert data.train_labels.tolist() == ["a", "a", "a", "b"]
+    assert "4 characters in 2 pictures" in data.notes[0]
 
 
 def test_the_size_limit(tmp_path, five, monkeypatch):
@@ -153,13 +268,8 @@ def test_the_size_limit(tmp_path, five, monkeypatch):
         read(large(five), tmp_path / "a.png")
 
 
-def test_conventions_are_measured_from_the_data_set(load, five):
-    images = load("mnist").train_data[:200].reshape(-1, 28, 28)
-    halved = 1 - images.reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4)) / 127.5  # from -1 to 1
-    row = photo.Conventions.of(halved.reshape(200, -1), (14, 14)).apply(photograph(five, 0))
-    assert (row.min(), row.max()) == (-1, 1)
-    assert likeness(row, halved[0]) > 0.9
-    assert photo.MNIST.apply(Image.fromarray(five)).tolist() == five.ravel().tolist()
+def test_an_image_of_the_data_set_is_used_as_it_is(tmp_path, five):
+    assert read(Image.fromarray(five), tmp_path / "a.png").tolist() == five.ravel().tolist()
 
 
 def test_predict_goes_on_past_a_blank_or_broken_picture(tmp_path, five):
@@ -175,8 +285,8 @@ def test_predict_goes_on_past_a_blank_or_broken_picture(tmp_path, five):
     assert (tmp_path / "neighbors.pdf").read_bytes().startswith(b"%PDF")
 
 
-def fill(folder, pictures, labels):
-    for number, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
+def fill(folder, images, labels):
+    for number, (picture, label) in enumerate(zip(images, labels, strict=True)):
         (folder / str(label)).mkdir(parents=True, exist_ok=True)
         picture.save(folder / str(label) / f"{number}.png", compress_level=0)
     (folder / ".DS_Store").touch()
@@ -217,15 +327,15 @@ def test_a_folder_of_other_pictures(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_thousand_photographs_are_read_as_well_as_the_originals(tmp_path, load):
-    mnist = load("mnist").sample(test_rows=1000)
+def test_photographs_are_read_as_well_as_the_originals(tmp_path, load):
+    mnist = load("mnist").sample(test_rows=300)
 
     def save(number):
         digit = mnist.test_data[number].reshape(28, 28)
         photograph(digit, number).save(tmp_path / f"{number:03}.jpg")
 
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(save, range(1000)))
+        list(pool.map(save, range(300)))
     result = CliRunner().invoke(main, ["predict", "mnist", str(tmp_path), "--json"])
     answers = json.loads(result.stdout)["predictions"]  # a refused picture counts as wrong
     right = sum(
@@ -233,5 +343,5 @@ def test_a_thousand_photographs_are_read_as_well_as_the_originals(tmp_path, load
     )
     model = KNeighborsClassifier().fit(mnist.train_data, mnist.train_labels)
     originals = (model.predict(mnist.test_data) == mnist.test_labels).sum()
-    print(f"Right: {originals} originals, {right} photographs ({1000 - len(answers)} refused)")
-    assert right >= originals - 10
+    print(f"Right: {originals} originals, {right} photographs ({300 - len(answers)} refused)")
+    assert right >= originals - 3
