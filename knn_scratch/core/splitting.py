@@ -25,15 +25,15 @@ def fold_numbers(
     """Give each row a fold (rows,) by taking turns, one class after another."""
     first = _first_rows(groups, len(labels))
     order = _shuffled_by_class(labels, seed, regression)
-    originals = order[first[order] == order]
-    if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(originals):
-        copies = "" if len(originals) == len(labels) else f", all copies of {len(originals)},"
+    firsts = order[first[order] == order]
+    if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(firsts):
+        copies = "" if len(firsts) == len(labels) else f", all copies of {len(firsts)},"
         raise InputError(
             f"Cannot split {len(labels)} rows{copies} into {folds!r} folds; "
             "that takes 2 or more folds, and a different row for each."
         )
     numbers = np.empty(len(labels), np.intp)
-    numbers[originals] = np.arange(len(originals)) % int(folds)
+    numbers[firsts] = np.arange(len(firsts)) % int(folds)
     return numbers[first]
 
 
@@ -47,9 +47,9 @@ def held_out_rows(
     """Return `size` test rows, in order. With copies, it may be more or fewer."""
     first = _first_rows(groups, len(labels))
     order = _shuffled_by_class(labels, seed, regression)
-    originals = order[first[order] == order]
-    n_chosen = max(1, size * len(originals) // len(labels))
-    chosen = originals[(2 * np.arange(n_chosen) + 1) * len(originals) // (2 * n_chosen)]
+    firsts = order[first[order] == order]
+    n_chosen = max(1, size * len(firsts) // len(labels))
+    chosen = firsts[(2 * np.arange(n_chosen) + 1) * len(firsts) // (2 * n_chosen)]
     return np.flatnonzero(np.isin(first, chosen))
 
 
@@ -80,6 +80,11 @@ def copy_groups(data: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if n_repeats == 0 or n_conflicts > max(4, n_repeats / 8):
         return own
     return own if _chance_explains(data, n_repeats) else first
+
+
+def originals(groups: np.ndarray) -> np.ndarray:
+    """Return the rows that are no copies, given the result of `copy_groups`."""
+    return np.flatnonzero(groups == np.arange(len(groups)))
 
 
 def _chance_explains(data: np.ndarray, n_repeats: int) -> bool:

@@ -176,7 +176,7 @@ class Dataset:
 
     def held_out(self, seed: int = 0) -> Self:
         """Make a fifth of each class of the training rows the test rows."""
-        n_rows, n_groups = len(self.groups), len(np.unique(self.groups))
+        n_rows, n_groups = len(self.groups), len(splitting.originals(self.groups))
         if n_groups < 5:
             copies = "" if n_groups == n_rows else " that are not copies"
             raise InputError(

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_scratch.core.splitting import originals
 from knn_scratch.datasets import catalog, r_digits, reading
 from knn_scratch.datasets.dataset import Dataset
 from knn_scratch.errors import InputError
@@ -84,13 +85,13 @@ def _with_settled_labels(dataset: Dataset, regression: bool | None, describe: bo
 def _copies(dataset: Dataset) -> list[str]:
     """Say how many rows are copies: within the training rows, and from there to the test rows."""
     notes, groups = [], dataset.groups
-    if n_copies := np.count_nonzero(groups != np.arange(len(groups))):
+    if n_copies := len(groups) - len(originals(groups)):
         notes.append(
-            f"Found {counted(int(n_copies), 'copied row')} among {len(groups):,}. "
-            "A row and its copies stay on one side of every split."
+            f"Found {counted(n_copies, 'copied row')} among {len(groups):,}: equal to an earlier "
+            "row in every feature. A row and its copies stay on one side of every split."
         )
     n_test = len(dataset.test_labels)
-    if n_test and (n_copies := np.count_nonzero(dataset.copied_test_rows)):
+    if n_test and (n_copies := int(dataset.copied_test_rows.sum())):
         notes.append(
             f"Found copies of training rows among the test rows: {n_copies:,} of {n_test:,}. "
             "Those are answered from memory, which raises the score."

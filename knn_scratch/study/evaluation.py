@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_scratch.core.estimators import KNeighborsClassifier
+from knn_scratch.core.splitting import originals
 from knn_scratch.datasets import Dataset
 
 FEWEST_SORTED_ROWS, MOST_SORTED_ROWS = 12, 20_000
@@ -82,14 +83,16 @@ def deciding_column(dataset: Dataset) -> str | None:
     With the rows sorted by such a column, each has nearly the label of the next. In any other
     order, it differs from the next as much as from any row.
     """
-    rows = np.random.default_rng(0).permutation(np.unique(dataset.groups))[:MOST_SORTED_ROWS]
+    if len(dataset.columns) < 2:
+        return None
+    rows = np.random.default_rng(0).permutation(originals(dataset.groups))[:MOST_SORTED_ROWS]
     labels = dataset.train_labels[rows]
 
     def change_to_next(order: np.ndarray) -> float:
         before, after = labels[order[:-1]], labels[order[1:]]
         return float(np.mean((after - before) ** 2 if dataset.regression else after != before))
 
-    if len(dataset.columns) < 2 or len(rows) < FEWEST_SORTED_ROWS:
+    if len(rows) < FEWEST_SORTED_ROWS:
         return None
     changes = {
         name: change_to_next(np.lexsort(dataset.train_data[rows, features].T))

@@ -59,8 +59,3 @@ def evaluate(model: KNeighborsRegressor, dataset: Dataset) -> Fit:
     start = time.perf_counter()
     predicted = model.fit(dataset.train_data, dataset.train_labels).predict(dataset.test_data)
     return Fit(dataset.test_labels, predicted, time.perf_counter() - start)
-
-
-def measure(actual: np.ndarray, predicted: np.ndarray) -> Fit:
-    """Score the `predicted` quantities (rows,)."""
-    return Fit(actual, predicted)

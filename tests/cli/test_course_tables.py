@@ -134,6 +134,13 @@ def test_a_gap_does_not_block_an_answer():
     assert len(as_json("predict gap_train.csv gap_query.csv")["predictions"]) == 3
 
 
+def test_a_query_without_a_header_may_have_a_gap_too():
+    Path("new.csv").write_text(",20\n")
+    (answer,) = as_json("predict gap_train.csv new.csv")["predictions"]
+    with_header = as_json("predict gap_train.csv gap_query.csv")["predictions"][1]
+    assert answer["votes"] == with_header["votes"]
+
+
 def test_the_remedy_for_a_stray_word_works():
     Path("a.csv").write_text(Path("gap_train.csv").read_text().replace("59,49", "not known,49"))
     message = run("evaluate a.csv").stderr

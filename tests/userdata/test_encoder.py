@@ -49,7 +49,7 @@ def test_beside_words_numbers_are_standardized():
 
 def test_queries_are_matched_by_name_and_never_blocked():
     encoder = pickle.loads(pickle.dumps(TableEncoder(scale="none").fit(PEOPLE)))
-    queries = {"height": ["?", "160"], "alone": ["TRUE", None], "port": ["Q", "NA"], "age": None}
+    queries = {"height": ["?", "160"], "alone": ["TRUE.", None], "port": ["Q", "NA"], "age": None}
     frame = pd.DataFrame(queries | {"extra": 1})
     assert encoder.transform(frame).tolist() == [[39, 0, 0, 0, 0, 1, 150], [39, 1, 0, 0, 0, 0, 160]]
     assert "port=Q" in encoder.remarks(frame)[-1]
@@ -79,6 +79,8 @@ def test_a_few_codes_are_words(cells):
         [0, 1, *["unknown"] * 6, *[0, 1, 2] * 20],
         ["1 kg", "2 kg", *(f"{n} g" for n in range(15)), *(f"{n} kg" for n in range(20))],
         [0.5, 1.5, np.inf],
+        [0.5, 1.5, *(f"({n}.25)" for n in range(20))],
+        [0.5, 1.5, *(f"<{n}" for n in range(20))],
     ],
 )
 def test_a_stray_word_among_numbers_is_never_a_category(cells):

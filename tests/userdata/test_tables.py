@@ -70,7 +70,7 @@ SAVED = {
         [NAMES] + [[f"{a} €", f"{b}%", label] for a, b, label in ROWS[1:]], ";"
     ).replace(".", ","),
     "Orange": text([NAMES, ["c", "continuous", "NA 007"], ["", "", "class"], *ROWS[1:]], "\t"),
-    "rows without a label": CLEAN + "3.5\n1,2,?\n",
+    "rows without a label": CLEAN + "3.5,,\n1,2,?\n",
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
 
@@ -121,6 +121,8 @@ def test_another_encoding(read):
         (text([[2019, 2020, "kind"], *ROWS[1:]]), "`header=True` or `header=False`"),
         (text([NAMES] + [[n, *row] for n, row in enumerate(ROWS[1:])]), "under no heading"),
         (CLEAN + "84,-1.5,Total\n", "row 14.*summary"),
+        ("label,a,b\nx,1,2\ny,3\nx,5,6\n", "row 3 has only 2 of the 3 cells"),
+        ("label a b\n" + "x 1 2\ny 3 4\ny 3\n" * 3, "row 4 has only 2 of the 3 cells"),
         (CLEAN + CLEAN, "row 14.*'length' is not a number"),
         ("a;label\n1.234;x\n2.500;y\n", "could mean 1.234 or 1234"),
         ('a,label\n"1,234",x\n17,y\n', "could mean 1234 or 1.234"),
@@ -133,6 +135,10 @@ def test_another_encoding(read):
 def test_a_fault_is_named_with_its_place(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_rows_that_end_before_their_gaps(read):
+    assert read("label,a,b\n" + "x,1,2\ny,3\n" * 3).train_data[1].tolist() == [3, 2]
 
 
 @pytest.mark.parametrize("header", [[NAMES], []])

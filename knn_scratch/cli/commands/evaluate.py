@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_scratch.cli import common, model
 from knn_scratch.core import voting
+from knn_scratch.core.splitting import originals
 from knn_scratch.datasets import NAMES, Dataset
 from knn_scratch.study import evaluation, regression
 from knn_scratch.study.evaluation import Evaluation
@@ -138,7 +139,7 @@ def _mean_score(runs: list[Run]) -> float:
 
 def _interval(result: Evaluation | Fit, dataset: Dataset) -> tuple[float, float]:
     """Return the score's 95% interval. A copy of a test row is no further evidence."""
-    n_different = len(np.unique(dataset.test_groups))
+    n_different = len(originals(dataset.test_groups))
     if isinstance(result, Fit):
         return result.r2_interval(n_different)
     rate = error_rate(round(result.errors * n_different / result.total), n_different)

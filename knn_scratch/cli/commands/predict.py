@@ -279,7 +279,8 @@ def _print_as_table_rows(estimator: Any, dataset: Dataset, file: Examples, place
         rows.append(
             [f"row {number}", f"{distance:.4g}", f"{share:.0%}", *training.cells(shown, number)]
         )
-    header = ["", "distance", "weight", *(column.title for column in shown)]
+    titles = [c.name or ("label" if c is training.label else c.title) for c in shown]
+    header = ["", "distance", "weight", *titles]
     if len(shown) > max(MOST_SIDE_BY_SIDE, len(rows)):
         header, *rows = map(list, zip(header, *rows, strict=True))
     common.print_table(header, rows, ["left"] + ["right"] * (len(header) - 1))

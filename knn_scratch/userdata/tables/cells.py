@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -28,11 +29,15 @@ FEWEST_PIXELS = 64
 
 
 class Cells(NamedTuple):
-    """`columns` have every row of the file, empty ones too, so that row numbers stay true."""
+    """`columns` have every row of the file, empty ones too, so that row numbers stay true.
+
+    `widths` (rows,) counts the cells that each row of a text file has, if some may be short.
+    """
 
     columns: list[Column]
     delimiter: str | None = None
     notes: tuple[str, ...] = ()
+    widths: np.ndarray | None = None
 
 
 def from_text(path: Path, options: Options) -> Cells:
@@ -63,7 +68,12 @@ def from_text(path: Path, options: Options) -> Cells:
             f"{path} has a row with too many cells or an unclosed quote; mend it "
             f"({str(error).rpartition('error: ')[2].strip()})."
         ) from error
-    return Cells(_columns(grid), delimiter, notes)
+    columns = _columns(grid)
+    if "" not in columns[-1].texts:
+        return Cells(columns, delimiter, notes)
+    # pandas pads a short row with empty cells, which would pass for gaps.
+    rows = _rows((line.strip(" ") for line in text.split("\n")), delimiter)
+    return Cells(columns, delimiter, notes, np.fromiter(map(len, rows), int))
 
 
 def _columns(grid: pd.DataFrame) -> list[Column]:
@@ -123,11 +133,15 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _split(lines: list[str], delimiter: str) -> list[list[str]]:
-    spaced = [line.replace("\t", " ") for line in lines] if delimiter == " " else lines
+    return list(_rows(lines, delimiter))
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    spaced = (line.replace("\t", " ") for line in lines) if delimiter == " " else lines
     try:
-        return list(csv.reader(spaced, delimiter=delimiter, skipinitialspace=True))
+        yield from csv.reader(spaced, delimiter=delimiter, skipinitialspace=True)
     except csv.Error:  # an endless cell
-        return [[""]]
+        yield [""]
 
 
 def from_workbook(path: Path, options: Options) -> Cells:

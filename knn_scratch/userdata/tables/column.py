@@ -15,6 +15,7 @@ from knn_scratch.userdata import numerals
 GAPS_AMONG_WORDS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 GAPS_AMONG_NUMBERS = GAPS_AMONG_WORDS | {"-", ".", "none"}
 FEW_VALUES = 10
+AROUND_NUMBERS = "()<>=~*+- "  # (1.5) and <0.1 are no numbers, but they are no words either
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +84,7 @@ class Column:
     @cached_property
     def gaps(self) -> np.ndarray:
         """Marks the texts (texts,) that would stand for a missing number."""
-        short = (len(text) < 5 and text.lower() in GAPS_AMONG_NUMBERS for text in self.texts)
-        return np.fromiter(short, bool, len(self.texts))
+        return np.fromiter(map(GAPS_AMONG_NUMBERS.__contains__, map(str.lower, self.texts)), bool)
 
     @property
     def n_values(self) -> int:
@@ -136,7 +136,7 @@ class Column:
             return False
         texts, counts = list(compress(self.texts, ~self.gaps)), self.counts[~self.gaps]
         shares = counts / counts.sum()
-        pairs = [numerals.split_unit(text) for text in texts]
+        pairs = [numerals.split_unit(text.strip(AROUND_NUMBERS)) for text in texts]
         is_number = np.array([numerals.is_number(number) for number, _ in pairs])
         if len({unit for _, unit in pairs}) > 3:  # such as the seats 12A to 12F
             is_number &= [not unit for _, unit in pairs]

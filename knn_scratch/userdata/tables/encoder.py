@@ -1,6 +1,5 @@
 """Turn a table of numbers, words and gaps into the matrix of numbers that a distance needs."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -130,7 +129,7 @@ class TableEncoder:
         """Return each row's place (rows,) among its column's known words, or -1."""
         known = self._words[str(words.name)]
         in_order = [*words.cat.categories, GAP]  # pandas gives a gap the code -1
-        places = np.array([known.get(_plain(word), -1) for word in in_order])
+        places = np.array([known.get(values.plain(word), -1) for word in in_order])
         return np.asarray(places[words.cat.codes])
 
     def _fit_scaler(self, frame: pd.DataFrame) -> tuple[Scaler | None, tuple[str, ...]]:
@@ -178,16 +177,11 @@ def _commonest_words(words: "pd.Series[Any]") -> dict[str, str]:
     spellings: dict[str, str] = {}
     for word, count in words.value_counts(dropna=False).items():
         spelling = word if isinstance(word, str) else GAP
-        spellings.setdefault(_plain(spelling), spelling)
-        counts[_plain(spelling)] += count
+        spellings.setdefault(values.plain(spelling), spelling)
+        counts[values.plain(spelling)] += count
     # Sorting first settles equal counts by the words, whatever the order of the rows.
     commonest = sorted(sorted(+counts), key=counts.__getitem__, reverse=True)
     return {word: spellings[word] for word in sorted(commonest[: screening.MOST_WORDS])}
-
-
-def _plain(word: str) -> str:
-    """Make MALE, Male and male one word. The single letters a and A may be different codes."""
-    return unicodedata.normalize("NFKC", word).casefold() if len(word) > 1 else word
 
 
 def _as_frame(X: Any) -> pd.DataFrame:

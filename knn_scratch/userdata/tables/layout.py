@@ -29,6 +29,7 @@ class Table:
     """`rows` (rows,) holds each row's number in the file, from 1, as a spreadsheet shows it.
 
     `declared` has the role that the file gives a column, by the column's number.
+    `width` counts the file's columns, with the empty ones, which `columns` may lack.
     `decimal` is the mark to assume where the table's own numbers leave it open.
     """
 
@@ -39,6 +40,7 @@ class Table:
     delimiter: str | None = None
     notes: tuple[str, ...] = ()
     declared: dict[int, str] = field(default_factory=dict)
+    width: int = 0
     decimal: str | None = None
 
     def fault(self, column: Column, row: int | np.intp, problem: str) -> InputError:
@@ -49,7 +51,8 @@ class Table:
 def read_table(path: Path, options: Options, known_names: Collection[str] = ()) -> Table:
     """Read a file. A row of `known_names` is a header even if it does not look like one."""
     reader = cells.from_workbook if path.suffix.lower() in WORKBOOKS else cells.from_text
-    columns, delimiter, notes = reader(path, options)
+    columns, delimiter, notes, widths = reader(path, options)
+    width = len(columns)
     columns = [column for column in columns if any(column.texts)]
     if not columns:
         raise cells.no_table(path)
@@ -81,9 +84,11 @@ def read_table(path: Path, options: Options, known_names: Collection[str] = ()) 
     if missing := {options.missing} if isinstance(options.missing, str) else set(options.missing):
         columns = [each.rewritten(lambda text: "" if text in missing else text) for each in columns]
     columns = [column for column in columns if column.name or any(column.texts)]
-    table = Table(path, columns, body + 1, has_header, delimiter, notes, declared)
+    table = Table(path, columns, body + 1, has_header, delimiter, notes, declared, width)
     _check_names(table)
     _check_last_row(table)
+    if widths is not None and len(widths) > body[-1]:
+        _check_widths(table, widths[body])
     return table
 
 
@@ -200,6 +205,18 @@ def _check_names(table: Table) -> None:
     repeated = [name for name, n in Counter(c.name for c in table.columns).items() if n > 1]
     if repeated:
         raise InputError(f"{table.path} has several columns named {listing(repeated)}; rename one.")
+
+
+def _check_widths(table: Table, widths: np.ndarray) -> None:
+    """Refuse a row that lacks a cell, since the cells after that one are in the wrong columns."""
+    usual = max((column.number for column in table.columns if any(column.texts)), default=0)
+    (short,) = np.nonzero(widths < usual)
+    # Some programs leave off the empty cells at the end of every row that has them.
+    if len(short) and (len(short) < 3 or table.delimiter == " "):
+        raise InputError(
+            f"{table.path}, row {table.rows[short[0]]} has only {widths[short[0]]} of the {usual} "
+            "cells. Write ? for each one that is missing, or delete the row."
+        )
 
 
 def _check_last_row(table: Table) -> None:

@@ -1,5 +1,6 @@
 """Find the training table's columns in a table of test rows or queries."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -72,6 +73,14 @@ def _by_name(table: Table, training: Schema) -> Schema:
 def _by_position(table: Table, training: Schema | None, n_features: int) -> Schema:
     """Take the columns for the features alone, or for all of the training table's, label or not."""
     columns = table.columns
+    known_width = len(training.table.columns) if training else n_features
+    widths = n_features, known_width, known_width - bool(training)
+    if not table.has_header and table.width in widths and len(columns) not in widths:
+        # Without a heading, a column of gaps alone was taken for no column at all.
+        by_number, gaps = {c.number: c for c in columns}, np.zeros(len(table.rows), np.intp)
+        numbers = range(1, table.width + 1)
+        columns = [by_number.get(number) or Column(number, [""], gaps) for number in numbers]
+        table = replace(table, columns=columns)
     if len(columns) == n_features:
         if screening.is_named_identifier(columns[0]):
             raise InputError(

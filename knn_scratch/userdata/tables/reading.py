@@ -48,7 +48,9 @@ def read_training(path: Path, options: Options) -> TableRows:
     doubtful = [
         column
         for column in found.features
-        if screening.may_be_identifier(column) and column not in roles.find(table, options.keep)
+        if len(features) > 1
+        and screening.may_be_identifier(column)
+        and column not in roles.find(table, options.keep)
     ]
     notes = (
         *schema.table.notes,
@@ -83,6 +85,9 @@ def read_like(
     if known and table.delimiter and table.delimiter == known.table.delimiter:  # saved alike
         marks = values.marks_shown(known.table.columns)
         table = replace(table, decimal=marks.pop() if len(marks) == 1 else None)
+    if not labeled and (n_empty := int(np.sum(np.diff(table.rows) - 1))):
+        note = f"Gave no answer for {counted(n_empty, 'empty row')} in {path}."
+        table = replace(table, notes=(*table.notes, note))
     schema = matching.match(table, known, known_rows.shape[1])
     if labeled and schema.label is None:
         raise InputError(f"{path} has no labels to test against; add them, or only predict them.")

@@ -109,12 +109,9 @@ def _guess_label(table: Table, options: Options) -> list[Column]:
     names = {column.name.lower() for column in columns}
     telling = names & LABEL_NAMES or ({"y"} if "x" not in names else set())
     candidates = [column for column in columns if column.name.lower() in telling]
-    # A query table that lacks just one column is better evidence than the look of the values.
-    if len(candidates) != 1:
-        candidates = _not_in_queries(table, columns, options)
-    if len(candidates) != 1 and columns and not options.regression:
+    if not candidates and columns and not options.regression:
         candidates = _like_labels(table, columns)
-    return candidates
+    return candidates if len(candidates) == 1 else _not_in_queries(table, columns, options)
 
 
 def _like_labels(table: Table, columns: list[Column]) -> list[Column]:
@@ -136,8 +133,11 @@ def _not_in_queries(table: Table, columns: list[Column], options: Options) -> li
     if not (table.has_header and is_table(path) and path.exists()):
         return []
     queries = read_table(path, options.for_other_files(), [c.name for c in table.columns])
-    given = {column.name.casefold() for column in queries.columns if any(column.texts)}
-    return [c for c in columns if queries.has_header and c.name.casefold() not in given]
+    if not queries.has_header:
+        return []
+    n_values = {column.name.casefold(): column.n_values for column in queries.columns}
+    absent = [column for column in columns if column.name.casefold() not in n_values]
+    return absent or [column for column in columns if not n_values[column.name.casefold()]]
 
 
 def _has_classes(column: Column) -> bool:

@@ -35,6 +35,12 @@ def words(column: Column) -> pd.Categorical:
     return found.remove_categories([""]) if "" in tidied.texts else found
 
 
+def plain(word: str) -> str:
+    """Make MALE, Male and "male." one word. The single letters a and A may be different codes."""
+    word = unicodedata.normalize("NFKC", word).rstrip(".") or word
+    return word.casefold() if len(word) > 1 else word
+
+
 def labels(table: Table, column: Column) -> np.ndarray:
     """Return the labels (rows,) as they are written, so that NA and 007 stay what they are."""
     for code, text in enumerate(column.texts):
@@ -105,7 +111,9 @@ def _not_a_number(table: Table, column: Column, decimal: str | None) -> InputErr
         problem = "has the wrong decimal mark"
     else:
         problem = "is not a number" + (f" in {column.unit}" if column.unit else "")
-        if isinstance(table.path, str):  # a data frame has no options for reading it
+        if text.startswith("(") or text.endswith("-"):
+            remedy = "Write a negative number with a minus sign in front."
+        elif isinstance(table.path, str):  # a data frame has no options for reading it
             remedy = "Correct it, or put NaN there."
         elif not any(map(str.isdigit, text)):
             remedy = f"Correct it, or say {option('missing', text)} if it stands for a gap."
@@ -121,9 +129,8 @@ def _check_spellings(table: Table, column: Column) -> None:
     texts, counts = column.texts, column.counts
     usual: dict[str, int] = {}
     for code in np.argsort(-counts, kind="stable").tolist():
-        plain = unicodedata.normalize("NFKC", texts[code]).casefold().rstrip(".")
-        common = usual.setdefault(plain, code)
-        if len(plain) > 1 and 4 * counts[code] < counts[common]:
+        common = usual.setdefault(plain(texts[code]), code)
+        if 4 * counts[code] < counts[common]:
             problem = f"the label {texts[code]!r} is elsewhere {texts[common]!r}; use one spelling."
             raise table.fault(column, (column.codes == code).argmax(), problem)
 
