@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,13 @@ from knn_scratch.crosscheck.implementation import (
 from knn_scratch.crosscheck.judge import Agreement, Verdict, judge
 from knn_scratch.errors import InputError
 
+if TYPE_CHECKING:  # the checker imports this package, and has no use for data sets
+    from knn_scratch.datasets import Dataset
+
+# A sample that the slowest implementations finish in seconds.
+SAMPLE_CELLS = 10_000 * 784  # training rows x features
+SAMPLE_QUERIES = 200
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -37,6 +44,10 @@ class Outcome:
     def queries(self, agreement: Agreement) -> list[int]:
         """Return the numbers of the queries that got this verdict."""
         return [n for n, verdict in enumerate(self.verdicts) if verdict.agreement == agreement]
+
+    def counts(self) -> dict[str, int]:
+        """Return how many queries got each verdict, the best verdict first."""
+        return {str(agreement): len(self.queries(agreement)) for agreement in Agreement}
 
 
 @dataclass(frozen=True)
@@ -124,6 +135,18 @@ def compare(
         return Outcome(implementation, version, seconds, answer, verdicts)
 
     return Comparison(expected, seconds, [outcome(resolve(entry)) for entry in implementations])
+
+
+def quick_sample(
+    dataset: "Dataset", train_rows: int | None = None, test_rows: int | None = None, seed: int = 0
+) -> "Dataset":
+    """Sample `dataset`. A size that is not given is one that takes only seconds to compare."""
+    n_rows, n_features = dataset.train_data.shape
+    if train_rows is None:
+        train_rows = min(n_rows, SAMPLE_CELLS // n_features)
+    if test_rows is None:
+        test_rows = min(len(dataset.test_data), SAMPLE_QUERIES)
+    return dataset.sample(train_rows, test_rows, seed)
 
 
 def resolve(entry: str | Implementation | Run) -> Implementation:

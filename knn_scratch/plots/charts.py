@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from knn_scratch.core import validation
 from knn_scratch.errors import InputError
 from knn_scratch.plots import style
+from knn_scratch.study import evaluation
 
 MOST_CLASSES = 15  # whose counts can still be read
 
@@ -80,11 +81,8 @@ def confusion(
     classes = sorted({*truth, *guesses}, key=lambda label: (isinstance(label, str), label))
     code = {label: number for number, label in enumerate(classes)}
     pairs = np.array([[code[label] for label in part] for part in (truth, guesses)], np.intp)
-    weights = np.ones(len(truth), int) if times is None else np.asarray(times)
-    shown = _most_confused(pairs, weights, len(classes))
-    inside = np.isin(pairs, shown).all(axis=0)
-    counts = np.zeros((len(shown), len(shown)), int)
-    np.add.at(counts, tuple(shown.searchsorted(pairs[:, inside])), weights[inside])
+    true_codes, predicted_codes = pairs.repeat(1 if times is None else times, axis=1)
+    shown, counts = _most_confused(true_codes, predicted_codes, len(classes))
 
     ax = style.axes(ax, (6.4, 6))
     mistakes = np.ma.masked_where(np.eye(len(shown), dtype=bool), counts)
@@ -107,10 +105,13 @@ def confusion(
     return ax
 
 
-def _most_confused(pairs: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
-    """Return the classes of the commonest mistakes among `pairs` (2, rows), in order."""
-    wrong = pairs[0] != pairs[1]
-    mistakes, which = np.unique(pairs[:, wrong].T, axis=0, return_inverse=True)
-    commonest = mistakes[np.argsort(-np.bincount(which.ravel(), weights[wrong]), kind="stable")]
-    ranked = dict.fromkeys([*commonest.ravel().tolist(), *range(n_classes)])
-    return np.sort(list(ranked)[:MOST_CLASSES])
+def _most_confused(
+    actual: np.ndarray, predicted: np.ndarray, n_classes: int
+) -> tuple[list[int], np.ndarray]:
+    """Return the class codes of the commonest mistakes, and their counts (actual, predicted)."""
+    mistakes = evaluation.confusions(actual, predicted)
+    ranked = dict.fromkeys([*(code for each in mistakes for code in each[:2]), *range(n_classes)])
+    shown = sorted(list(ranked)[:MOST_CLASSES])
+    cells = {(each.actual, each.predicted): each.times for each in mistakes}
+    cells |= {(c.label, c.label): c.right for c in evaluation.class_scores(actual, predicted)}
+    return shown, np.array([[cells.get((row, column), 0) for column in shown] for row in shown])

@@ -9,12 +9,14 @@ import jinja2
 
 from knn_scratch import files
 from knn_scratch.datasets import Dataset
-from knn_scratch.report import figures, formats
-from knn_scratch.study.lab import Results
+from knn_scratch.report import charts, figures, formats
+from knn_scratch.study.baseline import Results
+from knn_scratch.study.runner import upgraded
 
 
 def write(results: Results, dataset: Dataset, folder: str | PathLike[str]) -> None:
-    """Create `folder` from what `study.runner.run` returned."""
+    """Create `folder` from what `study.runner.run` returned, in this or an earlier release."""
+    results = upgraded(results)
     pictures = figures.as_png(results, dataset)
     with files.creating(folder) as draft:
         Path(draft, "figures").mkdir(parents=True)
@@ -36,6 +38,14 @@ def page(results: Results, pictures: dict[str, bytes]) -> str:
     )
     environment.filters.update(formats.FILTERS)
     encoded = {name: base64.b64encode(picture).decode() for name, picture in pictures.items()}
-    row = "image" if results["data"]["image_shape"] else "row"
-    environment.globals.update(results, pictures=encoded, row=row)
+    results = upgraded(results)
+    environment.globals.update(
+        results,
+        pictures=encoded,
+        row="image" if results["data"]["image_shape"] else "row",
+        measure=charts.measure_name(results),
+        error="rmse" if results["regression"] else "rate",  # the key of a score's error
+        chart_prefix=charts.prefix(results),
+        most_bars=charts.MOST_BARS,
+    )
     return environment.get_template("report.html").render()

@@ -13,7 +13,7 @@ from knn_scratch import plots
 from knn_scratch.core.explanation import Explanation
 from knn_scratch.datasets import Dataset
 from knn_scratch.report import charts
-from knn_scratch.study.lab import Results
+from knn_scratch.study.baseline import Results
 
 # For labels in scripts that matplotlib's own font lacks: from Windows, macOS and Linux.
 MORE_FONTS = {"Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Noto Sans CJK JP"}
@@ -33,14 +33,11 @@ def as_png(results: Results, dataset: Dataset) -> dict[str, bytes]:
 
 
 def _figures(results: Results, dataset: Dataset) -> Iterator[tuple[str, Figure]]:
-    grows = results["training_size"]["growth"]
-    applies = {"time": grows, "memory": grows, "ladder": results["ladder"]}
-    for name, draw in charts.CHARTS.items():
-        if applies.get(name, True):
-            figure = Figure((6.4, 6 if name == "confusion" else 4.2), layout="constrained")
-            draw(results, figure.subplots())
-            yield name, figure
-    if dataset.image_shape:
+    for name, draw, height in charts.charts_for(results):
+        figure = Figure((6.4, height), layout="constrained")
+        draw(results, figure.subplots())
+        yield name, figure
+    if dataset.image_shape and not results["regression"]:
         yield "sample", _sample(dataset)
         cases = {"confused": results["confusions"]["examples"]} | results["certainty"]["examples"]
         for name, examples in cases.items():

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from knn_scratch.study.lab import Results
+from knn_scratch.study.baseline import Results
 from knn_scratch.userdata.wording import counted
 
 
@@ -34,14 +35,54 @@ def percent(share: float, total: int = 10_000) -> str:
     return f"{share:.{np.searchsorted([100, 1000], total)}%}"
 
 
-def accuracy(rate: Results) -> str:
-    """Write the accuracy that goes with an error rate."""
-    return percent(1 - rate["rate"], rate["total"])
+def share(part: float) -> str:
+    """Write a share that is no count of rows, without rounding it up to the whole.
+
+    >>> share(0.75), share(0.9999)
+    ('75%', 'over 99%')
+    """
+    return "over 99%" if 0.99 < part < 1 else f"{part:.0%}"
 
 
-def accuracy_range(rate: Results) -> str:
-    """Write the 95% interval of that accuracy."""
-    return " to ".join(percent(1 - rate[end], rate["total"]) for end in ("high", "low"))
+def score(scored: Results) -> str:
+    """Write the RMSE, or the accuracy that goes with an error rate."""
+    if "rmse" in scored:
+        return number(scored["rmse"])
+    return percent(1 - scored["rate"], scored["total"])
+
+
+def score_range(scored: Results) -> str:
+    """Write the 95% interval of that score."""
+    if "rmse" in scored:
+        return f"{number(scored['low'])} to {number(scored['high'])}"
+    return " to ".join(percent(1 - scored[end], scored["total"]) for end in ("high", "low"))
+
+
+def outcome(test: Results, n_tests: int = 1) -> str:
+    """Say how a paired test came out. Each of several tests needs a smaller p (Bonferroni)."""
+    if test["p"] >= 0.05:
+        return "not clearly better or worse"
+    direction = "better" if test["after"] < test["before"] else "worse"
+    return direction if test["p"] < 0.05 / n_tests else f"perhaps {direction}"
+
+
+def clearly(columns: list[Results], change: str, direction: str) -> list[Results]:
+    """Return the columns for which that `change` makes the score clearly "better" or "worse"."""
+    return [each for each in columns if outcome(each[change], len(columns)) == direction]
+
+
+def without_folders(name: str) -> str:
+    r"""Shorten a path from any system to its last part, for a title.
+
+    >>> without_folders(r"C:\Users\ada\iris.csv"), without_folders("photos/digits/")
+    ('iris.csv', 'digits')
+    """
+    return PureWindowsPath(name).name or name
+
+
+def first_upper(text: str) -> str:
+    """Start with a capital letter and, unlike Jinja's `capitalize`, leave the rest alone."""
+    return text[:1].upper() + text[1:]
 
 
 def p_value(p: float) -> str:
@@ -81,8 +122,13 @@ FILTERS: dict[str, Callable[..., Any]] = {
         counted,
         times,
         percent,
-        accuracy,
-        accuracy_range,
+        share,
+        score,
+        score_range,
+        outcome,
+        clearly,
+        without_folders,
+        first_upper,
         p_value,
         k_is,
         duration,

@@ -1,4 +1,4 @@
-"""Climb the accuracy ladder: score one recipe after another on the same images."""
+"""Score one recipe after another on the same images, from the simplest to the best."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which test rows go wrong, and what their neighbors say."""
+"""Which test rows get the wrong label, and what their neighbors say."""
 
 from collections import Counter
 
@@ -6,89 +6,103 @@ import numpy as np
 
 from knn_scratch.core import voting
 from knn_scratch.core.matches import Neighbors
-from knn_scratch.study.lab import Lab, Results
+from knn_scratch.study import evaluation
+from knn_scratch.study.baseline import Baseline, Results
 from knn_scratch.study.statistics import error_rate
 
-JURY = 5  # the k at which agreement is examined; a chosen k of 1 would always be unanimous
+AGREEMENT_K = 5  # not the chosen k, since a k of 1 would always be unanimous
 EXAMPLES = 4
 
 
-def confusions(lab: Lab) -> Results:
+def confusions(base: Baseline) -> Results:
     """Count each kind of mistake, most common first, and pick an example of the first few."""
-    truth, guesses = lab.truth[lab.wrong].tolist(), lab.predicted[lab.wrong].tolist()
-    pairs = Counter(sorted(zip(truth, guesses, strict=True)))
-    rows = [
-        np.argmax((lab.truth == actual) & (lab.predicted == guess))
-        for (actual, guess), _ in pairs.most_common(EXAMPLES)
+    mistakes = evaluation.confusions(base.truth, base.predicted)
+    times = {(actual, predicted): count for actual, predicted, count in mistakes}
+    first_rows = [
+        np.argmax((base.truth == actual) & (base.predicted == predicted))
+        for actual, predicted, _ in mistakes[:EXAMPLES]
     ]
-    totals = np.bincount(lab.truth)
-    missed = np.bincount(lab.truth[lab.wrong], minlength=len(totals))
-    right_votes = lab.codes[lab.found.rows[:, : lab.k]] == lab.truth[:, None]
-    nearest = lab.found.distances[:, 0]
+    wrong = base.predicted != base.truth
+    right_votes = _votes(base, base.k) == base.truth[:, None]
+    nearest = base.found.distances[:, 0]
     return {
         "mistakes": [
-            {"actual": lab.classes[actual], "predicted": lab.classes[guess], "times": times}
-            | {"reverse": pairs[guess, actual]}
-            for (actual, guess), times in pairs.most_common()
+            {
+                "actual": base.classes[actual],
+                "predicted": base.classes[predicted],
+                "times": count,
+                "reverse": times.get((predicted, actual), 0),
+            }
+            for actual, predicted, count in mistakes
         ],
         "by_class": [
-            {"label": lab.classes[code]} | error_rate(missed[code], int(totals[code]))
-            for code in totals.nonzero()[0]
+            {"label": base.classes[each.label]} | error_rate(each.total - each.right, each.total)
+            for each in evaluation.class_scores(base.truth, base.predicted)
+            if each.total
         ],
-        "outvoted": int(np.sum(lab.wrong & right_votes.any(axis=1))),
+        "outvoted": int(np.sum(wrong & right_votes.any(axis=1))),
         "median_distance": {
             name: float(np.median(nearest[which])) if which.any() else None
-            for name, which in (("right", ~lab.wrong), ("wrong", lab.wrong))
+            for name, which in (("right", ~wrong), ("wrong", wrong))
         },
-        "examples": [_example(lab, row, lab.k) for row in rows],
+        "examples": [_example(base, row, base.k) for row in first_rows],
     }
 
 
-def certainty(lab: Lab) -> Results:
-    """Count the test rows whose neighbors were all right, all wrong, or wrong with one voice."""
-    jury = min(JURY, lab.max_k)
-    kinds = {k: _kinds(lab, k) for k in range(1, lab.max_k + 1)}
-    verdicts = lab.vote(lab.found, jury)
-    support = np.sum(lab.codes[lab.found.rows[:, :jury]] == verdicts[:, None], axis=1)
-    wrong = verdicts != lab.truth
-    shown = {
-        "all_right": np.flatnonzero(kinds[jury]["all_right"])[: EXAMPLES // 2],
-        "none_right": np.flatnonzero(kinds[jury]["none_right"] & (support < jury))[:EXAMPLES],
-        "unanimously_wrong": np.flatnonzero(kinds[jury]["unanimously_wrong"])[:EXAMPLES],
+def certainty(base: Baseline) -> Results:
+    """Count the test rows whose neighbors are all right, all wrong, or all the same wrong label."""
+    shown_k = min(AGREEMENT_K, base.max_k)
+    kinds_by_k = {k: _kinds(base, k) for k in range(1, base.max_k + 1)}
+    kinds, predicted = kinds_by_k[shown_k], base.predict(base.found, shown_k)
+    support = np.sum(_votes(base, shown_k) == predicted[:, None], axis=1)
+    wrong = predicted != base.truth
+    examples = {
+        "all_right": np.flatnonzero(kinds["all_right"])[: EXAMPLES // 2],
+        "none_right": np.flatnonzero(kinds["none_right"] & (support < shown_k))[:EXAMPLES],
+        "unanimously_wrong": np.flatnonzero(kinds["unanimously_wrong"])[:EXAMPLES],
     }
     return {
-        "k": jury,
+        "k": shown_k,
         "by_k": [
-            {"k": k} | {kind: int(marks.sum()) for kind, marks in kinds[k].items()} for k in kinds
+            {"k": k} | {kind: int(marked.sum()) for kind, marked in each.items()}
+            for k, each in kinds_by_k.items()
         ],
         "by_support": [
             {"votes": votes} | error_rate(wrong[support == votes].sum(), total)
             for votes, total in sorted(Counter(support.tolist()).items(), reverse=True)
         ],
-        "examples": {kind: [_example(lab, row, jury) for row in shown[kind]] for kind in shown},
+        "examples": {
+            kind: [_example(base, row, shown_k) for row in rows] for kind, rows in examples.items()
+        },
     }
 
 
-def _example(lab: Lab, row: int | np.integer, k: int) -> Results:
+def _example(base: Baseline, row: int | np.integer, k: int) -> Results:
     """Describe the vote of one test row's `k` neighbors."""
-    distances, rows = lab.found.distances[row, :k], lab.found.rows[row, :k]
+    distances, rows = base.found.distances[row, :k], base.found.rows[row, :k]
     matches = Neighbors(distances[None], rows[None]).as_matches()
-    (count,) = voting.count(matches, lab.codes, len(lab.classes))
+    (count,) = voting.count(matches, base.targets, len(base.classes))
     return {
         "row": int(row),
-        "actual": lab.classes[lab.truth[row]],
-        "predicted": lab.classes[count.winners()[0]],
+        "file_rows": base.file_rows("test", [int(row)]),
+        "actual": base.classes[base.truth[row]],
+        "predicted": base.classes[count.winners()[0]],
         "tied": bool(count.leaders().sum() > 1),
         "neighbors": rows.tolist(),
-        "labels": [lab.classes[code] for code in lab.codes[rows]],
+        "labels": [base.classes[code] for code in base.targets[rows]],
         "distances": distances.tolist(),
     }
 
 
-def _kinds(lab: Lab, k: int) -> dict[str, np.ndarray]:
+def _votes(base: Baseline, k: int) -> np.ndarray:
+    """Return the classes (test rows, k) of each test row's neighbors."""
+    return np.asarray(base.targets[base.found.rows[:, :k]])
+
+
+def _kinds(base: Baseline, k: int) -> dict[str, np.ndarray]:
     """Mark the test rows (rows,) of each kind."""
-    votes = lab.codes[lab.found.rows[:, :k]]
-    right = votes == lab.truth[:, None]
+    votes = _votes(base, k)
+    right = votes == base.truth[:, None]
     none_right = ~right.any(axis=1)
     return {
         "all_right": right.all(axis=1),

@@ -17,6 +17,7 @@ class Plan:
     test_rows: int = ALL
     slow_metric_pairs: int = 30_000_000  # test rows x training rows
     radius_rows: int = 1000
+    column_rows: int = 3000  # for the experiments on a table's columns
     crosscheck_rows: tuple[int, int] = (2000, 100)  # training, test
     recipes: tuple[str, ...] = tuple(RECIPES)
 
@@ -28,10 +29,17 @@ QUICK = Plan(
     test_rows=1000,
     slow_metric_pairs=800_000,
     radius_rows=500,
+    column_rows=1000,
     crosscheck_rows=(1000, 30),
     recipes=tuple(RECIPES)[:3],
 )
-FULL = Plan("full", slow_metric_pairs=ALL, radius_rows=10_000, crosscheck_rows=(10_000, 200))
+FULL = Plan(
+    "full",
+    slow_metric_pairs=ALL,
+    radius_rows=10_000,
+    column_rows=30_000,
+    crosscheck_rows=(10_000, 200),
+)
 
 
 def at_most(dataset: Dataset, train_rows: int, test_rows: int, seed: int) -> Dataset:

@@ -1,4 +1,8 @@
-"""How sure a count lets us be."""
+"""Scores with their 95% intervals, tests of whether two methods differ, and fits of growth.
+
+scipy.stats takes most of a second to import, so it is imported where it is used. `knn evaluate`
+needs only `error_rate`, which is written out for that reason.
+"""
 
 import math
 from statistics import NormalDist
@@ -6,6 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from knn_scratch.study.regression import Fit
 
 Z = NormalDist().inv_cdf(0.975)  # 95% of a normal distribution is within Z deviations
 
@@ -24,6 +30,27 @@ def error_rate(errors: int, total: int) -> dict[str, Any]:
     return {"errors": errors, "total": total, "rate": errors / total, "low": low, "high": high}
 
 
+def error_size(predicted: np.ndarray, actual: np.ndarray) -> dict[str, Any]:
+    """Score `predicted` quantities (rows,). `low` and `high` are a 95% interval for the RMSE.
+
+    That is the root of the usual interval for a mean, here the mean of the squared errors.
+    """
+    from scipy import stats
+
+    fit, squares = Fit(actual, predicted), (predicted - actual) ** 2
+    margin = 0.0
+    if fit.total > 1:
+        margin = stats.t.ppf(0.975, fit.total - 1) * squares.std(ddof=1) / math.sqrt(fit.total)
+    return {
+        "total": fit.total,
+        "rmse": fit.rmse,
+        "low": math.sqrt(max(0, squares.mean() - margin)),
+        "high": math.sqrt(squares.mean() + margin),
+        "mae": fit.mae,
+        "r2": fit.r2,
+    }
+
+
 def paired(wrong_before: np.ndarray, wrong_after: np.ndarray) -> dict[str, Any]:
     """Compare two methods by the rows (rows,) that each got wrong: McNemar's exact test.
 
@@ -32,19 +59,39 @@ def paired(wrong_before: np.ndarray, wrong_after: np.ndarray) -> dict[str, Any]:
     >>> paired(np.ones(6, bool), np.zeros(6, bool))
     {'total': 6, 'before': 6, 'after': 0, 'fixed': 6, 'broken': 0, 'p': 0.03125}
     """
+    from scipy import stats
+
     fixed = int(np.sum(wrong_before & ~wrong_after))
     broken = int(np.sum(~wrong_before & wrong_after))
-    tosses, ways, tail = fixed + broken, 1, 0
-    for heads in range(min(fixed, broken) + 1):
-        tail += ways
-        ways = ways * (tosses - heads) // (heads + 1)
     return {
         "total": len(wrong_before),
         "before": int(wrong_before.sum()),
         "after": int(wrong_after.sum()),
         "fixed": fixed,
         "broken": broken,
-        "p": min(1.0, 2 * tail / 2**tosses),
+        "p": float(stats.binomtest(fixed, fixed + broken).pvalue) if fixed + broken else 1.0,
+    }
+
+
+def paired_residuals(before: np.ndarray, after: np.ndarray) -> dict[str, Any]:
+    """Compare two regressions by their residuals (rows,): a paired t-test of the squares.
+
+    In the result, `before` and `after` are RMSEs. `fixed` counts the rows that came closer.
+    """
+    from scipy import stats
+
+    gains = before**2 - after**2
+    # The same neighbors in another order give a mean that differs only by rounding.
+    gains[np.isclose(before, after, rtol=1e-9, atol=1e-9 * np.abs(before).max())] = 0
+    # Without any spread among the gains, the test is undefined.
+    varies = np.ptp(gains) > 1e-9 * np.abs(gains).max()
+    return {
+        "total": len(gains),
+        "before": math.sqrt(np.mean(before**2)),
+        "after": math.sqrt(np.mean(after**2)),
+        "fixed": int(np.sum(gains > 0)),
+        "broken": int(np.sum(gains < 0)),
+        "p": float(stats.ttest_1samp(gains, 0).pvalue) if varies else 1.0,
     }
 
 

@@ -185,8 +185,7 @@ vote <- function(index, labels, weights) {
 }
 
 average <- function(index, targets, weights) {
-  shares <- weights / colSums(weights)[col(weights)]
-  colSums(shares * as.double(targets)[c(index)])
+  colSums(weights * as.double(targets)[c(index)]) / colSums(weights)
 }
 
 # Measuring -------------------------------------------------------------------

@@ -84,6 +84,18 @@ def test_the_command(name):
     assert json.loads(result.stdout)["implementations"][0]["identical"] > 190
 
 
+@pytest.mark.parametrize("name", [R, FNN, OPENCV, SKLEARN])
+def test_the_command_on_a_regression(name, tmp_path):
+    rows = [f"{n * n % 101},{n * n % 17},{'uv'[n % 2]},{n / 7}" for n in range(100)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,y,kind,price", *rows]))
+    options = [str(tmp_path / "t.csv"), "--label=price", "--regression", f"--only={name}", "--json"]
+    result = CliRunner().invoke(main, ["compare", *options])
+    assert result.exit_code == 0, result.output
+    printed = json.loads(result.stdout)
+    (outcome,) = printed["implementations"]
+    assert (printed["regression"], outcome["identical"] + outcome["equivalent"]) == (True, 20)
+
+
 @pytest.mark.r
 @pytest.mark.opencv
 @pytest.mark.parametrize(("script", "steps"), [("r_document.py", 4), ("opencv_document.py", 3)])
@@ -162,12 +174,20 @@ def test_each_public_function_of_the_r_port(metric, weights, regression, problem
 @METRICS
 @WEIGHTS
 def test_r_scores_every_k_as_python_does(metric, weights):
-    data = np.random.default_rng(0).integers(40, size=(120, 6)).astype(float)
-    labels = labels_for(data, False)
+    originals = np.random.default_rng(0).integers(40, size=(100, 6)).astype(float)
+    rows = np.arange(120) % 100  # twenty are copies, which both must hold out together
+    data, labels = originals[rows], labels_for(originals, False)[rows]
     ours = choose_k(data, labels, 12, folds="loo", weights=[weights], metric=metric)
     code = 'function(x, y, ...) choose_k(x, y, 12, "loo", ...)$error'
     errors = r_session.call(code, data.T, labels.astype(np.int32), weights, metric)
     np.testing.assert_allclose(errors, 1 - ours.accuracy[weights], atol=1e-12)
+
+    targets = labels_for(originals, True)[rows]
+    ours = choose_k(data, targets, 12, folds="loo", metric=metric, regression=True)
+    errors = r_session.call(
+        code.replace("choose_k", "choose_k_reg"), data.T, targets, weights, metric
+    )
+    np.testing.assert_allclose(errors, ours.rmse[weights], rtol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["reference", FNN, OPENCV])

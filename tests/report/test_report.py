@@ -6,14 +6,16 @@ import re
 import shutil
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from knn_scratch import crosscheck, report
+from knn_scratch import crosscheck, datasets, report
 from knn_scratch.cli import main
 from knn_scratch.datasets import Dataset
+from knn_scratch.errors import InputError
 from knn_scratch.study import plan, runner
 
 MARKUP = ["<script>document.title='ran'</script>", r"$\bad{$ & <b>", "猫" + "_long" * 30]
@@ -60,7 +62,7 @@ def test_a_table_is_studied_without_overwriting_anything(table, tmp_path, monkey
     assert (done.exit_code, "Finding neighbors" in done.stderr) == (0, True)
     assert "study-2" in done.stdout
     results = json.loads((tmp_path / "study-2/results.json").read_text("utf-8"))
-    assert (results["format_version"], results["ladder"]) == (1, [])
+    assert (results["format_version"], results["ladder"]) == (2, [])
     page = (tmp_path / "study-2/report.html").read_text("utf-8")
     assert page.count("data:image/png") == len(list(tmp_path.glob("study-2/figures/*.png"))) > 3
     assert "image" not in prose(results)
@@ -87,6 +89,7 @@ def test_a_disagreement_is_reported_and_fails_the_command(table, tmp_path, monke
 def test_the_findings_follow_the_numbers(fixed, broken, p, finding):
     results, _ = runner.run(noisy())
     results["weighting"]["distance"] |= {"fixed": fixed, "broken": broken, "p": p}
+    results["weighting"]["distance"] |= {"before": 20, "after": 20 - fixed + broken}
     assert f"by 1 / distance is {finding} than" in prose(results)
 
 
@@ -101,13 +104,15 @@ def test_exponential_growth_is_denied_only_if_the_fit_says_so(power_misfit, deni
 
 
 ROWS, HALVES = np.arange(16.0)[:, None], np.arange(16) // 8
+MEASURED = np.random.default_rng(0).normal(size=(16, 3))
 
 
 @pytest.mark.parametrize(
     ("arrays", "finding"),
     [
         ((ROWS, HALVES, ROWS[:1] - 1, HALVES[:1]), "every test row gets the right label"),
-        ((ROWS, HALVES, ROWS, HALVES), "says nothing about new rows"),
+        ((MEASURED, HALVES, MEASURED, HALVES), "says nothing about new rows"),
+        ((ROWS > 7, HALVES, ROWS > 7, HALVES), "some are equal by chance"),
         ((ROWS * 0, HALVES, ROWS * 0, HALVES), "conflicting labels in 1."),
         ((ROWS, HALVES, ROWS + 0.5, HALVES + 2), "16 test rows whose label never occurs"),
         ((ROWS, np.arange(16), ROWS + 0.1, np.arange(16)), "16 classes of 1 row."),
@@ -117,6 +122,46 @@ ROWS, HALVES = np.arange(16.0)[:, None], np.arange(16) // 8
 def test_degenerate_data(arrays, finding):
     results, _ = runner.run(Dataset("odd", *arrays))
     assert finding in prose(json.loads(json.dumps(results, allow_nan=False)))
+
+
+@pytest.mark.parametrize(
+    ("arrays", "finding"),
+    [
+        ((ROWS, ROWS[:, 0], ROWS[:1] + 99, ROWS[:1, 0] + 99), "outside that range for 1 test row"),
+        ((ROWS, HALVES, ROWS[:3] - 1, HALVES[:3]), "(RMSE) of 0 "),
+        ((ROWS * 0, ROWS[:, 0], ROWS * 0, ROWS[:, 0]), "the same answer does at least as well"),
+    ],
+)
+def test_degenerate_regressions(arrays, finding):
+    results, _ = runner.run(Dataset("odd", *arrays, regression=True))
+    assert finding in prose(json.loads(json.dumps(results, allow_nan=False)))
+
+
+def test_a_regression_is_studied(tmp_path):
+    rows = [f"{n},{n * n % 11},{'uv'[n % 2]},{3 * n + n % 5}" for n in range(0, 300, 3)]
+    (tmp_path / "t.csv").write_text("\n".join(["size,<i>noise,kind,<b>price", *rows]))
+    options = [str(tmp_path / "t.csv"), "--label", "<b>price", "--regression", "--keep", "size"]
+    done = knn_study(*options, "--out", tmp_path / "out")
+    assert (done.exit_code, "R squared 0.9" in done.stdout) == (0, True)
+    drawn = {path.stem for path in tmp_path.glob("out/figures/*")}
+    assert {"rmse-by-k", "predicted", "residuals", "scaling", "features"} <= drawn
+    text = prose(json.loads((tmp_path / "out/results.json").read_text("utf-8")))
+    assert "rely most on size" in text
+    assert not re.search("accuracy|vote|label", text)
+    assert not re.search("<(b|i)>", (tmp_path / "out/report.html").read_text("utf-8"))
+
+
+def test_results_of_format_1_still_render(tmp_path):
+    stored = Path(__file__).with_name("results_format_1.json")  # as release 0.1.0 wrote it
+    results = json.loads(stored.read_text("utf-8"))
+    assert results["format_version"] == 1
+    report.write(results, datasets.load(stored.with_suffix(".csv")), tmp_path)
+    drawn = {path.stem for path in tmp_path.glob("figures/*")}
+    assert drawn == {"accuracy-by-k", "accuracy-by-size", "weights", "radius", "confusion"}
+    assert "50% of the test rows get the right label" in prose(results)
+    assert "leave-one-out validation" in prose(results)
+    with pytest.raises(InputError, match="Upgrade knn-scratch"):
+        report.page(results | {"format_version": 99}, {})
 
 
 def test_labels_and_names_are_escaped():
@@ -142,7 +187,7 @@ def test_the_quick_study_of_mnist(tmp_path):
 def test_the_report_in_a_browser(load, tmp_path, name):
     from playwright.sync_api import sync_playwright
 
-    dataset = load(name) if name == "mnist" else noisy(MARKUP[0], MARKUP, (2, 2, 3))
+    dataset = load(name) if name == "mnist" else noisy("<b>&amp;name", MARKUP, (2, 2, 3))
     results, used = runner.run(dataset, plan.QUICK)
     report.write(results, used, tmp_path / "study")
     alone = (tmp_path / "study/report.html").rename(tmp_path / "alone.html").as_uri()

@@ -10,8 +10,8 @@ import pytest
 from knn_scratch import KNeighborsClassifier, RadiusNeighborsClassifier, choose_k
 from knn_scratch.datasets import Dataset
 from knn_scratch.errors import InputError
-from knn_scratch.study import checks, mistakes, plan, scaling, statistics, variants
-from knn_scratch.study.lab import Lab
+from knn_scratch.study import checks, mistakes, plan, radius, statistics, training_size, variants
+from knn_scratch.study.baseline import Baseline
 
 RNG = np.random.default_rng(0)
 LABELS = RNG.choice(list("abc"), 300)
@@ -21,8 +21,8 @@ BLOBS = Dataset("blobs", *TRAIN, TEST, TRUTH)
 
 
 @pytest.fixture(scope="module")
-def lab():
-    return Lab(BLOBS, plan.DEFAULT, seed=0)
+def base():
+    return Baseline(BLOBS, plan.DEFAULT, seed=0)
 
 
 def errors(model):
@@ -51,25 +51,25 @@ def test_the_fit_would_recognize_exponential_growth():
     assert fit["exponential_misfit"] < 1.01 < 2 < fit["power_misfit"]
 
 
-def test_k_is_chosen_without_the_test_labels(lab):
-    assert lab.k == choose_k(*TRAIN, folds="loo", weights=["uniform"]).best.k
-    assert Lab(replace(BLOBS, test_labels=TRUTH[::-1]), plan.DEFAULT, 0).best_k == lab.best_k
+def test_k_is_chosen_without_the_test_labels(base):
+    assert base.k == choose_k(*TRAIN, folds="loo", weights=["uniform"]).best.k
+    assert Baseline(replace(BLOBS, test_labels=TRUTH[::-1]), plan.DEFAULT, 0).best_k == base.best_k
 
 
-def test_recounts_equal_fresh_models(lab):
-    for weights, scores in variants.neighbor_count(lab).items():
+def test_recounts_equal_fresh_models(base):
+    for weights, scores in variants.neighbor_count(base).items():
         for rate in scores["test"][::6]:
             assert rate["errors"] == errors(KNeighborsClassifier(rate["k"], weights=weights))
-    for test in variants.other_metrics(lab):
+    for test in variants.other_metrics(base):
         rule = {"p": 3} if test["metric"] == "L3" else {"metric": test["metric"]}
-        assert test["after"] == errors(KNeighborsClassifier(lab.k, **rule))
-    weighting, model = variants.weighting(lab), partial(KNeighborsClassifier, lab.k)
+        assert test["after"] == errors(KNeighborsClassifier(base.k, **rule))
+    weighting, model = variants.weighting(base), partial(KNeighborsClassifier, base.k)
     assert weighting["nearest_tie"]["after"] == errors(model(ties="nearest"))
     assert weighting["tied_votes"] == model().fit(*TRAIN).is_tied(TEST).sum()
 
 
-def test_radius_voting_equals_the_radius_classifier(lab):
-    found, model = variants.radius(lab), partial(RadiusNeighborsClassifier, outlier_label="?")
+def test_radius_voting_equals_the_radius_classifier(base):
+    found, model = radius.radius(base), partial(RadiusNeighborsClassifier, outlier_label="?")
     for rate in found["validation"]:
         held_out = model(rate["radius"]).fit(*TRAIN).predict(None)
         assert rate["errors"] == np.sum(held_out != TRAIN[1])
@@ -77,8 +77,8 @@ def test_radius_voting_equals_the_radius_classifier(lab):
     assert found["test"]["after"] == errors(model(found["chosen"]))
 
 
-def test_each_training_size_equals_a_fresh_model(lab):
-    sizes = scaling.training_size(lab)["sizes"]
+def test_each_training_size_equals_a_fresh_model(base):
+    sizes = training_size.training_size(base)["sizes"]
     assert [size["rows"] for size in sizes] == [25, 50, 100, 200]
     for size in sizes:
         part = BLOBS.sample(size["rows"])
@@ -87,8 +87,8 @@ def test_each_training_size_equals_a_fresh_model(lab):
             assert rate["errors"] == np.sum(model.predict(TEST) != TRUTH)
 
 
-def test_examples_are_of_the_kind_that_they_claim(lab):
-    examples = mistakes.certainty(lab)["examples"]
+def test_examples_are_of_the_kind_that_they_claim(base):
+    examples = mistakes.certainty(base)["examples"]
     assert all(examples.values())
     for kind, cases in examples.items():
         for case in cases:
@@ -103,17 +103,18 @@ def test_copies_conflicts_and_leaks_are_found():
     train[7] = train[6]  # a conflict
     train[9], test[1] = 0.0, -0.0  # a leak
     test[5] = test[3]
-    found = checks.copies(Lab(Dataset("", train, labels, test, labels[:6]), plan.DEFAULT, 0))
+    found = checks.copies(Baseline(Dataset("", train, labels, test, labels[:6]), plan.DEFAULT, 0))
     counts = ("train_repeats", "test_repeats", "conflicts", "test_in_train", "groups")
     assert [found[key] for key in counts] == [3, 1, 1, 1, 4]
-    assert found["listed"][0] == {"train_rows": [6, 7], "test_rows": [], "labels": [0, 1]}
+    first = found["listed"][0]
+    assert (first["train_rows"], first["test_rows"], first["labels"]) == ([6, 7], [], [0, 1])
     assert found["unseen"]["total"] == 5
 
 
 @pytest.mark.parametrize("dataset", [BLOBS.sample(7), BLOBS.only(["a"])])
 def test_too_little_to_study(dataset):
     with pytest.raises(InputError, match="at least 8 training rows and 2 classes"):
-        Lab(dataset, plan.DEFAULT, 0)
+        Baseline(dataset, plan.DEFAULT, 0)
 
 
 @pytest.mark.slow
@@ -122,11 +123,11 @@ def test_too_little_to_study(dataset):
     [("mnist", {1: 309, 3: 295, 5: 312, 7: 306}), ("usps", {1: 113, 3: 111, 5: 111})],
 )
 def test_the_known_answers(load, name, known):
-    lab = Lab(load(name), plan.DEFAULT, 0)
-    rates = variants.neighbor_count(lab)["uniform"]["test"]
+    base = Baseline(load(name), plan.DEFAULT, 0)
+    rates = variants.neighbor_count(base)["uniform"]["test"]
     assert {k: rates[k - 1]["errors"] for k in known} == known
-    assert sum(each["times"] for each in mistakes.confusions(lab)["mistakes"]) == known[lab.k]
+    assert sum(each["times"] for each in mistakes.confusions(base)["mistakes"]) == known[base.k]
     if name == "mnist":
         counts = {"k": 5, "all_right": 8984, "none_right": 86, "unanimously_wrong": 59}
-        assert mistakes.certainty(lab)["by_k"][4] == counts
-        assert (lab.k, variants.weighting(lab)["nearest_tie"]["after"]) == (3, 283)
+        assert mistakes.certainty(base)["by_k"][4] == counts
+        assert (base.k, variants.weighting(base)["nearest_tie"]["after"]) == (3, 283)

@@ -1,25 +1,19 @@
 """`knn compare`."""
 
-import runpy
-import sys
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
 from knn_scratch import crosscheck
-from knn_scratch.cli import common
-from knn_scratch.crosscheck import Agreement, Answer, Comparison, Implementation
-from knn_scratch.crosscheck.adapters import KIT
-from knn_scratch.crosscheck.comparison import Outcome, resolve
+from knn_scratch.cli import common, model
+from knn_scratch.core import voting
+from knn_scratch.crosscheck import Agreement, Answer, Comparison
+from knn_scratch.crosscheck.adapters import KIT, from_file
+from knn_scratch.crosscheck.comparison import Outcome, quick_sample, resolve
+from knn_scratch.crosscheck.implementation import METRICS
 from knn_scratch.datasets import Dataset
-from knn_scratch.errors import InputError
-
-# The default sample, sized for the slowest implementations to finish in seconds.
-SAMPLE_CELLS = 10_000 * 784  # training rows x features
-SAMPLE_QUERIES = 200
 
 
 def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
@@ -29,6 +23,9 @@ def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ..
 @click.command(epilog=f"NAMES: {', '.join(crosscheck.IMPLEMENTATIONS)}. {common.DATA_HELP}")
 @common.with_dataset
 @click.option("-k", "--k", default=5, show_default=True, help="How many neighbors vote.")
+@click.option("--metric", type=click.Choice(METRICS), default="euclidean", show_default=True)
+@click.option("--weights", type=click.Choice(voting.WEIGHTS), default="uniform", show_default=True)
+@model.regression_option
 @click.option(
     "--require",
     metavar="NAMES",
@@ -54,6 +51,9 @@ def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ..
 def compare(
     dataset: Dataset,
     k: int,
+    metric: str,
+    weights: str,
+    regression: bool | None,
     require: list[str],
     only: list[str],
     add: tuple[str, ...],
@@ -68,28 +68,29 @@ def compare(
         resolve(name)
         for name in dict.fromkeys(only + require if only else crosscheck.IMPLEMENTATIONS)
     ]
-    chosen += [_from_file(path) for path in add]
-    if not everything:
-        n_rows, n_features = dataset.train_data.shape
-        train_rows = min(n_rows, SAMPLE_CELLS // n_features) if train_rows is None else train_rows
-        test_rows = min(len(dataset.test_data), SAMPLE_QUERIES) if test_rows is None else test_rows
-    part = dataset.sample(train_rows, test_rows, seed)
+    take_sample = Dataset.sample if everything else quick_sample
+    part = take_sample(dataset, train_rows, test_rows, seed)
+    method: dict[str, Any] = {"regression": part.regression, "metric": metric, "weights": weights}
 
     with common.prints_to_stderr():
-        steps = common.each_with_progress("Comparing", chosen)
-        result = crosscheck.compare(part.train_data, part.train_labels, part.test_data, k, steps)
+        steps = common.each_with_progress("Comparing", chosen + [from_file(path) for path in add])
+        result = crosscheck.compare(
+            part.train_data, part.train_labels, part.test_data, k, steps, **method
+        )
     objections = result.objections(require + only)
     n_train, n_test = len(part.train_data), len(part.test_data)
     if as_json:
         common.print_json(
-            {"data": part.name, "k": k, "train_rows": n_train, "total": n_test}
+            {"data": part.name, "k": k, **method, "train_rows": n_train, "total": n_test}
             | {"success": not objections, "objections": objections, "seconds": result.seconds}
             | {"implementations": [_as_json(result, outcome) for outcome in result.outcomes]}
         )
     else:
+        task = "Regression" if part.regression else "Classification"
         click.echo(
             f"{part.name}: {n_train:,} of {len(dataset.train_data):,} training rows, "
             f"{n_test:,} of {len(dataset.test_data):,} queries, k = {k}\n"
+            f"{task}, {metric} distance, {weights} weights\n"
         )
         _print_table(result)
         for outcome in result.outcomes:
@@ -101,18 +102,6 @@ def compare(
     raise SystemExit(1 if objections else 0)
 
 
-def _from_file(path: str) -> Implementation:
-    sys.path.append(str(Path(path).resolve().parent))  # it may import the files beside it
-    try:
-        with common.prints_to_stderr():
-            knn = runpy.run_path(path).get("knn")
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{path} does not run ({type(error).__name__}: {error}).") from error
-    if not callable(knn):
-        raise InputError(f"{path} must define knn(training_data, training_labels, x, n).")
-    return Implementation(path, crosscheck.from_knn(knn))
-
-
 def _print_table(result: Comparison) -> None:
     rows = [["numpy (the kit)", KIT.load(), "", "", "", f"{result.seconds:.2f}"]]
     for outcome in result.outcomes:
@@ -120,7 +109,7 @@ def _print_table(result: Comparison) -> None:
         if outcome.seconds is None:
             rows.append([name, "failed" if outcome.failed else "unavailable", "", "", "", ""])
         else:
-            counts = [f"{len(outcome.queries(agreement)):,}" for agreement in Agreement]
+            counts = [f"{count:,}" for count in outcome.counts().values()]
             rows.append([name, outcome.version, *counts, f"{outcome.seconds:.2f}"])
     headers = ["implementation", "version", *Agreement, "seconds"]
     common.print_table(headers, rows, ["left"] * 2 + ["right"] * 4)
@@ -142,14 +131,14 @@ def _print_notes(result: Comparison, outcome: Outcome) -> None:
         click.echo(f"  {verdict.detail}")
         for who, answer in (("the kit", result.expected), (name, outcome.answer)):
             shown = _plain(answer, query)
-            click.echo(f"  {who}: rows {shown['rows']}, label {shown['label']!r}")
+            click.echo(f"  {who}: rows {shown['rows']}, prediction {shown['label']!r}")
 
 
 def _as_json(result: Comparison, outcome: Outcome) -> dict[str, Any]:
     return {
         "name": outcome.implementation.name,
         **{key: getattr(outcome, key) for key in ("version", "unavailable", "failed", "seconds")},
-        **{agreement: len(outcome.queries(agreement)) for agreement in Agreement},
+        **outcome.counts(),
         "not_identical": [
             {"query": query, **verdict._asdict()}
             | {"expected": _plain(result.expected, query), "given": _plain(outcome.answer, query)}

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from knn_scratch import files
-from knn_scratch.cli import common
+from knn_scratch.cli import common, model
 from knn_scratch.datasets import Dataset
 
 
@@ -22,6 +22,7 @@ from knn_scratch.datasets import Dataset
 )
 @click.option("--quick", is_flag=True, help="Study a sample, in a few seconds.")
 @click.option("--full", is_flag=True, help="Give the slow experiments more rows; takes minutes.")
+@model.regression_option
 @common.train_rows_option
 @common.test_rows_option
 @common.seed_option
@@ -30,6 +31,7 @@ def study(
     out: Path | None,
     quick: bool,
     full: bool,
+    regression: bool | None,
     train_rows: int | None,
     test_rows: int | None,
     seed: int,
@@ -53,10 +55,14 @@ def study(
 
     score, data = results["headline"], results["data"]
     rows = f"{data['train_rows']:,} training rows, {data['test_rows']:,} test rows"
-    lines = {
-        "Data": f"{dataset.name}: {rows}",
-        "Accuracy": f"{1 - score['rate']:.2%} ({score['errors']:,} wrong) at k = {score['k']}",
-    }
+    lines = {"Data": f"{dataset.name}: {rows}"}
+    if results["regression"]:
+        rmse = report.formats.number(score["rmse"])
+        lines["Fit"] = f"R squared {score['r2']:.3f}, RMSE {rmse} at k = {score['k']}"
+    else:
+        lines["Accuracy"] = (
+            f"{1 - score['rate']:.2%} ({score['errors']:,} wrong) at k = {score['k']}"
+        )
     for rung in results["ladder"][-1:]:
         wrong = f"{rung['errors']:,} of {rung['total']:,} wrong"
         lines["Recipe"] = f"{1 - rung['rate']:.2%} ({wrong}) with {rung['name']}"

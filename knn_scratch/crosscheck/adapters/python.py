@@ -1,6 +1,9 @@
 """The kit itself, its reference, and any function shaped like `knn()`."""
 
+import runpy
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +11,7 @@ import numpy as np
 from knn_scratch import reference
 from knn_scratch.core import metrics, search, voting
 from knn_scratch.crosscheck.implementation import Answer, Implementation, Method, Run
+from knn_scratch.errors import InputError
 
 
 def from_knn(knn: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Run:
@@ -19,6 +23,18 @@ def from_knn(knn: Callable[[Any, Any, Any, int], tuple[Any, Any]]) -> Run:
 
     run.__name__ = getattr(knn, "__name__", "knn")
     return run
+
+
+def from_file(path: str) -> Implementation:
+    """Run a Python file, and adapt the `knn` function that it defines."""
+    sys.path.append(str(Path(path).resolve().parent))  # it may import the files beside it
+    try:
+        knn = runpy.run_path(path).get("knn")
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path} does not run ({type(error).__name__}: {error}).") from error
+    if not callable(knn):
+        raise InputError(f"{path} must define knn(training_data, training_labels, x, n).")
+    return Implementation(path, from_knn(knn))
 
 
 def _kit(

@@ -1,30 +1,30 @@
 """Halve the training set again and again, and measure accuracy, time and memory."""
 
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable
-
-import numpy as np
 
 from knn_scratch import reference
 from knn_scratch.core import search
 from knn_scratch.core.matches import Neighbors
-from knn_scratch.study.lab import Lab, Results
-from knn_scratch.study.statistics import error_rate, growth
+from knn_scratch.study.baseline import Baseline, Results
+from knn_scratch.study.statistics import growth
 
 MOST_SIZES = 10
 FEWEST_FITTED = 3
 TRACED_QUERIES = 500
-TEXTBOOK_CELLS = 5 * 10**7  # the textbook code takes 16 bytes for each: spare a laptop more
+TEXTBOOK_CELLS = 5 * 10**7  # the textbook code takes 16 bytes a cell, and more could fill a laptop
+NOISY_CELLS = 5 * 10**6  # a smaller search is so short that one timing of it is unreliable
 COSTS = ("textbook_seconds", "kit_seconds", "textbook_bytes", "kit_bytes")
 
 
-def training_size(lab: Lab) -> Results:
+def training_size(base: Baseline) -> Results:
     """Measure each size, smallest first; if the data are large enough, fit how the costs grow."""
-    halves = [len(lab.train) >> halvings for halvings in reversed(range(MOST_SIZES))]
-    sizes = [_measure(lab, size) for size in halves if size >= lab.max_k]
+    halves = [len(base.train) >> halvings for halvings in reversed(range(MOST_SIZES))]
+    sizes = [_measure(base, size) for size in halves if size >= base.max_k]
     # Below this much work, fixed costs hide the growth. Sorting a row costs about 30 features.
-    large = [size for size in sizes if size["rows"] * (lab.train.shape[1] + 30) >= 30_000]
+    large = [size for size in sizes if size["rows"] * (base.train.shape[1] + 30) >= 30_000]
     fits = {cost: _fit(large, cost) for cost in COSTS} if len(large) >= FEWEST_FITTED else None
     return {"sizes": sizes, "growth": fits}
 
@@ -35,44 +35,40 @@ def _fit(sizes: list[Results], cost: str) -> Results:
     return {"rows": [rows[0], rows[-1]], "costs": [costs[0], costs[-1]]} | growth(rows, costs)
 
 
-def _measure(lab: Lab, size: int) -> Results:
+def _measure(base: Baseline, size: int) -> Results:
     """Seconds are per query. Bytes are the training rows plus the peak that a search adds."""
-    rows = lab.some(lab.codes, size)
-    train, codes = lab.train[rows], lab.codes[rows]
-    if size == len(lab.train):
-        found, seconds = lab.found, lab.search_seconds
+    rows = base.sample(base.targets, size)
+    train, targets = base.train[rows], base.targets[rows]
+    if size == len(base.train):
+        found, seconds = base.found, base.search_seconds
     else:
         start = time.perf_counter()
-        distances, places = search.Index(train).nearest(lab.test, lab.max_k)
+        distances, places = search.Index(train).nearest(base.test, base.max_k)
         found, seconds = Neighbors(distances, rows[places]), time.perf_counter() - start
 
     def textbook() -> None:
-        reference.knn(train, codes, lab.test[0], lab.k)
+        reference.knn(train, targets, base.test[0], base.k)
 
     def kit() -> None:
-        search.Index(train).nearest(lab.test[:TRACED_QUERIES], lab.max_k)
+        search.Index(train).nearest(base.test[:TRACED_QUERIES], base.max_k)
 
     measured: Results = {
         "rows": size,
         "by_k": [
-            {"k": k} | error_rate(np.sum(lab.vote(found, k) != lab.truth), len(lab.truth))
-            for k in sorted({1, lab.k, lab.max_k})
+            {"k": k} | base.score(base.predict(found, k), base.truth)
+            for k in sorted({1, base.k, base.max_k})
         ],
         "stored_bytes": train.nbytes,
-        "kit_seconds": seconds / len(lab.test),
+        "kit_seconds": seconds / len(base.test),
         "kit_bytes": train.nbytes + _peak_bytes(kit),
     }
     # A line needs a few points, so the smallest sizes are measured however large the data.
-    if train.size <= max(TEXTBOOK_CELLS, lab.train.size >> (MOST_SIZES - FEWEST_FITTED)):
-        measured["textbook_seconds"] = min(_seconds(textbook) for _ in range(3))
+    if train.size <= max(TEXTBOOK_CELLS, base.train.size >> (MOST_SIZES - FEWEST_FITTED)):
+        # The traced run goes first, so that the timed runs find their memory ready.
         measured["textbook_bytes"] = train.nbytes + _peak_bytes(textbook)
+        repeats = 3 if train.size < NOISY_CELLS else 1
+        measured["textbook_seconds"] = min(timeit.repeat(textbook, number=1, repeat=repeats))
     return measured
-
-
-def _seconds(job: Callable[[], None]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
 
 
 def _peak_bytes(job: Callable[[], None]) -> int:
