@@ -332,7 +332,9 @@ rows_hint <- "Each sample must be a column; if yours are rows, use t()."
 # Returns a bare matrix. Its names are kept aside, where they slow nothing down.
 as_samples <- function(x, name) {
   shape <- c(NROW(x), NCOL(x))
-  labeled <- list(features = feature_names(x), samples = colnames(x))
+  labeled <- list(
+    features = feature_names(x), samples = if (shape[2] > 1) colnames(x)
+  )
   if (is.data.frame(x) && all(vapply(x, is.numeric, logical(1)))) {
     x <- unlist(x, use.names = FALSE) # much faster than as.matrix()
   }

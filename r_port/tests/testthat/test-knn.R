@@ -112,6 +112,7 @@ test_that("features are matched by name when both sides have names", {
   )
   expect_identical(my_knn_reg(1, train, c(5, 7), tall), 5)
   expect_identical(euc_dist(train[, 1], tall), 0)
+  expect_identical(euc_dist(table(c("a", "b", "b")), c(b = 2, a = 1)), 0)
   expect_identical(my_knn(1, train, shapes, unname(tall)), "wide")
   expect_identical(my_knn(1, unname(train), shapes, tall), "wide")
   expect_error(
