@@ -44,6 +44,9 @@ KINDS = {
     "tiny": lambda rng, shape: 1e-100 * rng.normal(size=shape),
     "bytes": lambda rng, shape: rng.choice(np.uint8([0, 1, 128, 255]), shape),
     "scaled bytes": lambda rng, shape: rng.choice([0, 1, 128, 255], shape) / 255,
+    "mostly zeros": lambda rng, shape: rng.random(shape) * (rng.random(shape) < 0.04),
+    "yes or no": lambda rng, shape: (rng.random(shape) < 0.1).astype(np.uint8),
+    "sentinel": lambda rng, shape: np.where(rng.random(shape) < 0.02, 99999, rng.random(shape)),
     "float32": lambda rng, shape: (1000 + rng.normal(size=shape)).astype(np.float32),
     "float32 extremes": lambda rng, shape: rng.uniform(-3e38, 3e38, shape).astype(np.float32),
 }

@@ -1,19 +1,21 @@
 """Find the rows that are exact copies of an earlier row."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from knn_scratch.core.search.parallel import CACHE_CELLS, chunks
-from knn_scratch.core.search.storage import Table
+from knn_scratch.core import storage
+from knn_scratch.core.parallel import CACHE_CELLS, chunks
+from knn_scratch.core.storage import Rows, SparseRows
 
 
-def first_copy(data: Table) -> np.ndarray:
+def first_copy(data: Rows) -> np.ndarray:
     """Return, for each row of `data` (rows, features), the first row that equals it: (rows,).
 
     >>> first_copy(np.array([[5, 1], [2, 2], [5, 1]])).tolist()
     [0, 1, 0]
     """
-    step = 4 * CACHE_CELLS // data.shape[1]
-    hashes = np.concatenate([hash_rows(data[part]) for part in chunks(len(data), step)])
+    hashes = hash_rows(data)
     first = np.arange(len(data))
     unsettled = np.arange(len(data))
     # Different rows can share a hash. Those rows go around again, among themselves.
@@ -21,21 +23,40 @@ def first_copy(data: Table) -> np.ndarray:
         proposed = unsettled[_first_equal(hashes[unsettled])]
         repeated = proposed != unsettled
         unsettled, proposed = unsettled[repeated], proposed[repeated]
-        equal = np.empty(len(unsettled), bool)
-        for part in chunks(len(unsettled), step):
-            equal[part] = (data[unsettled[part]] == data[proposed[part]]).all(axis=1)
+        equal = _are_equal(data, unsettled, proposed)
         first[unsettled[equal]] = proposed[equal]
         unsettled = unsettled[~equal]
     return first
 
 
-def hash_rows(rows: np.ndarray) -> np.ndarray:
-    """Return a 64-bit hash (rows,) of each row. Equal rows have equal hashes."""
-    rows = np.add(rows, rows.dtype.type(0), order="C")  # this turns -0.0 into 0.0
-    # A round float64 differs only in its high bits, which a 64-bit product would lose.
-    bits = rows.view(f"u{min(rows.itemsize, 4)}")
-    weights = np.random.default_rng(0).integers(2**64, size=bits.shape[1], dtype=np.uint64)
-    return np.asarray(np.einsum("ij,j->i", bits, weights))
+def hash_rows(data: Rows) -> np.ndarray:
+    """Return a number (rows,) for each row, such that equal rows get equal numbers."""
+    if isinstance(data, SparseRows):
+        return np.asarray(data.matrix @ (_random_weights(data.shape[1]) / 2.0**64))
+    hashes = np.empty(len(data), np.uint64)
+    for part in storage.row_chunks(data):
+        rows = np.add(data[part], data.dtype.type(0), order="C")  # this turns -0.0 into 0.0
+        # A round float64 differs only in its high bits, which a 64-bit product would lose.
+        bits = rows.view(f"u{min(rows.itemsize, 4)}")
+        hashes[part] = np.einsum("ij,j->i", bits, _random_weights(bits.shape[1]))
+    return hashes
+
+
+@lru_cache(maxsize=4)
+def _random_weights(count: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)
+
+
+def _are_equal(data: Rows, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Mark (n,) where row `rows[i]` equals row `others[i]`. Here NaN equals NaN."""
+    if isinstance(data, SparseRows):
+        return np.asarray(np.diff((data.matrix[rows] != data.matrix[others]).indptr) == 0)
+    equal = np.ones(len(rows), bool)
+    for part in chunks(len(rows), 2 * CACHE_CELLS // data.shape[1]):
+        a, b = storage.take(data, rows[part]), storage.take(data, others[part])
+        (cells,) = ((a != b) & ((a == a) | (b == b))).ravel().nonzero()
+        equal[part.start + cells // data.shape[1]] = False
+    return equal
 
 
 def _first_equal(values: np.ndarray) -> np.ndarray:

@@ -26,10 +26,10 @@ class Explanation:
     tie_rule: str | None = None
 
     def __repr__(self) -> str:
-        return "\n\n".join([self._summary(), *self._tables("simple")])
+        return "\n\n".join([self._summary(), *map(_as_text, self._tables())])
 
     def _repr_html_(self) -> str:
-        return "".join([f"<p>{html.escape(self._summary())}</p>", *self._tables("html")])
+        return "".join([f"<p>{html.escape(self._summary())}</p>", *map(_as_html, self._tables())])
 
     def _summary(self) -> str:
         if len(self.rows) == 0:
@@ -44,30 +44,42 @@ class Explanation:
         summary = f"Prediction: {self._show(self.prediction)} ({reason})."
         return summary + more if len(self.rows) > MOST_SHOWN else summary
 
-    def _tables(self, style: str) -> list[str]:
-        from tabulate import tabulate  # slow to import, and only needed for display
-
+    def _tables(self) -> list[list[list[str]]]:
+        """Return the table of neighbors and that of votes, each with its header first."""
         columns = (self.rows, self.distances, self.labels, self.weights)
         neighbors = [
-            [row, f"{distance:.6g}", self._show(label), f"{weight:.4g}"]
+            [str(row), f"{distance:.6g}", self._show(label), f"{weight:.4g}"]
             for row, distance, label, weight in zip(
                 *(c[:MOST_SHOWN].tolist() for c in columns), strict=True
             )
         ]
         votes = [
-            [label, f"{weight:.4g}", f"{weight / self.weights.sum():.1%}"]
+            [str(label), f"{weight:.4g}", f"{weight / self.weights.sum():.1%}"]
             for label, weight in sorted((self.tally or {}).items(), key=lambda vote: -vote[1])
         ]
+        value = "target" if self.tally is None else "label"
         tables = [
-            (neighbors, ["row", "distance", "target" if self.tally is None else "label", "weight"]),
-            (votes, ["label", "total weight", "share"]),
+            [["row", "distance", value, "weight"], *neighbors],
+            [["label", "total weight", "share"], *votes],
         ]
-        return [
-            tabulate(rows, headers, style, disable_numparse=True, stralign="right")
-            for rows, headers in tables
-            if rows
-        ]
+        return [table for table in tables if len(table) > 1]
 
     def _show(self, value: Any) -> str:
         is_target = self.tally is None
         return ", ".join(f"{number:.6g}" for number in np.ravel(value)) if is_target else str(value)
+
+
+def _as_text(table: list[list[str]]) -> str:
+    """Return `table` with its columns aligned on the right, and a rule under the header."""
+    header, *rows = table
+    widths = [max(len(name) + 2, *map(len, cells)) for name, *cells in zip(*table, strict=True)]
+    rule = ["-" * width for width in widths]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in [header, rule, *rows])
+
+
+def _as_html(table: list[list[str]]) -> str:
+    def line(tag: str, cells: list[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    header, *rows = table
+    return f"<table>{line('th', header)}{''.join(line('td', row) for row in rows)}</table>"

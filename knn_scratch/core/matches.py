@@ -1,4 +1,4 @@
-"""The two forms of a search's result: k neighbors per query, or any number."""
+"""The two forms of a search's result: k neighbors for each query, or any number."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,7 +7,10 @@ import numpy as np
 
 
 class Matches(NamedTuple):
-    """Any number of rows per query, as pairs: query `query_index[i]` has `rows[i]` at `distances[i]`."""
+    """Any number of rows for each query, as a list of pairs. The arrays have shape (pairs,).
+
+    Pair i says that query `query_index[i]` is at `distances[i]` from training row `rows[i]`.
+    """
 
     query_index: np.ndarray
     rows: np.ndarray
@@ -15,16 +18,15 @@ class Matches(NamedTuple):
     n_queries: int
 
     @classmethod
-    def join(cls, lots: Sequence["Matches"]) -> "Matches":
-        """Pool several lots of pairs that are about the same queries."""
-        if len(lots) == 1:
-            return lots[0]
-        query_index, rows, distances, n_queries = zip(*lots, strict=True)
+    def join(cls, parts: Sequence["Matches"]) -> "Matches":
+        """Pool several lists of pairs that are about the same queries."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(
-            np.concatenate(query_index),
-            np.concatenate(rows),
-            np.concatenate(distances),
-            n_queries[0],
+            np.concatenate([part.query_index for part in parts]),
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.distances for part in parts]),
+            parts[0].n_queries,
         )
 
     def counts(self) -> np.ndarray:
@@ -37,16 +39,28 @@ class Matches(NamedTuple):
             self.query_index[pairs], self.rows[pairs], self.distances[pairs], self.n_queries
         )
 
+    def where(self, keep: np.ndarray) -> "Matches":
+        """Return the pairs that are marked in `keep` (pairs,)."""
+        (pairs,) = keep.nonzero()
+        return self if len(pairs) == len(keep) else self.take(pairs)
+
     def in_order(self, k: int | None = None) -> "Matches":
         """Sort by query, then distance, then row; keep only each query's first `k`, if given."""
-        order = self._order()
-        if k is not None:
-            query_index = self.query_index[order]
-            # A pair is surplus if the one k places before it belongs to the same query.
-            order = np.concatenate(
-                [order[:k], order[k:].compress(query_index[k:] != query_index[:-k])]
-            )
-        return self.take(order)
+        return self.take(self.order(k))
+
+    def order(self, k: int | None = None) -> np.ndarray:
+        """Return the positions of the pairs that `in_order` gives."""
+        if len(self.rows) < 200:
+            order: np.ndarray = np.lexsort((self.rows, self.distances, self.query_index))
+        else:
+            order = self._order_of_many()
+        if k is None:
+            return order
+        # A pair is beyond the first k if the one k places before it has the same query.
+        query_index = self.query_index[order]
+        keep = np.ones(len(order), bool)
+        np.not_equal(query_index[k:], query_index[:-k], out=keep[k:])
+        return order[keep]
 
     def as_neighbors(self) -> "Neighbors":
         """Reshape pairs that are in order, and equally many for each query."""
@@ -66,32 +80,41 @@ class Matches(NamedTuple):
             return
         for first in range(0, self.n_queries, size):
             block = slice(*self.query_index.searchsorted([first, first + size]))
-            count = min(size, self.n_queries - first)
+            n_queries = min(size, self.n_queries - first)
             yield Matches(
-                self.query_index[block] - first, self.rows[block], self.distances[block], count
+                self.query_index[block] - first, self.rows[block], self.distances[block], n_queries
             )
 
-    def _order(self) -> np.ndarray:
-        if len(self.rows) < 500:
-            return self._exact_order()
-        # Sorting plain integers is ten times faster. So pack each pair into one: its query,
-        # the leading bits of its distance (which sort as the distance does), and its position.
+    def _order_of_many(self) -> np.ndarray:
+        """Give the same order as `np.lexsort`, about ten times faster."""
+        # Plain integers sort fastest. So pack each pair into one integer: its query, the leading
+        # bits of its distance, and its position. The bits of a float >= 0 sort as the float does.
         query_bits, position_bits = self.n_queries.bit_length(), len(self.rows).bit_length()
-        keys = self.distances.view(np.int64) >> (query_bits + position_bits) << position_bits
+        keys = self.distances.astype(np.float64, copy=False).view(np.int64)
+        keys = keys >> (query_bits + position_bits)
+        keys <<= position_bits
         keys |= self.query_index.astype(np.int64, copy=False) << (63 - query_bits)
         keys |= np.arange(len(keys))
         keys.sort()
-        order: np.ndarray = keys & (2**position_bits - 1)
-        # Where leading bits tie, look closer.
-        keys >>= position_bits
-        tied = np.zeros(len(keys) + 1, bool)
-        tied[1:-1] = keys[1:] == keys[:-1]
-        (unsure,) = (tied[1:] | tied[:-1]).nonzero()
-        order[unsure] = order[unsure][self.take(order[unsure])._exact_order()]
-        return order
+        order: np.ndarray = (keys & (2**position_bits - 1)).astype(np.intp, copy=False)
 
-    def _exact_order(self) -> np.ndarray:
-        return np.asarray(np.lexsort((self.rows, self.distances, self.query_index)))
+        # Runs of pairs with the same leading bits are not in order yet.
+        keys >>= position_bits
+        same_as_previous = np.zeros(len(keys) + 1, bool)
+        np.equal(keys[1:], keys[:-1], out=same_as_previous[1:-1])
+        (tied,) = (same_as_previous[1:] | same_as_previous[:-1]).nonzero()
+        if len(tied):
+            run = (~same_as_previous[tied]).cumsum(dtype=np.int64)
+            pairs = order[tied]
+            pairs = pairs[(run << 36 | self.rows[pairs]).argsort(kind="stable")]
+            distances = self.distances[pairs]
+            if ((distances[1:] < distances[:-1]) & (run[1:] == run[:-1])).any():
+                # Complex numbers sort by their real part, and then by their imaginary part.
+                both = run.astype(complex)
+                both.imag = distances
+                pairs = pairs[both.argsort(kind="stable")]
+            order[tied] = pairs
+        return order
 
 
 class Neighbors(NamedTuple):

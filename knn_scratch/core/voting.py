@@ -1,4 +1,4 @@
-"""From neighbors to a verdict: their weights, and the one tally behind every vote and average."""
+"""From neighbors to a prediction: their weights, and the tally behind each vote and average."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -23,16 +23,14 @@ class Poll(NamedTuple):
     def of(cls, matches: Matches, weights: Weights = "uniform") -> "Poll":
         """Weigh neighbors equally, by 1 / distance, or by a user's function of the distances."""
         if callable(weights):
-            return cls(matches, _by_function(weights, matches))
+            return cls(matches, _without_infinities(matches, _by_function(weights, matches)))
         check_rules(weights)
         if weights != "distance":
             return cls(matches, np.ones(len(matches.rows)))
         with np.errstate(divide="ignore", over="ignore"):
             inverse = 1 / matches.distances
-        # Neighbors at distance 0 would outweigh everything, so they share the vote equally.
-        exact = inverse > 1e300
-        has_exact = np.bincount(matches.query_index[exact], minlength=matches.n_queries) > 0
-        return cls(matches, np.where(has_exact[matches.query_index], exact, inverse))
+        # A query that is infinitely far from all its neighbors still gets a vote.
+        return cls(matches, _without_infinities(matches, np.maximum(inverse, 1e-300)))
 
     def tally(self, choice: np.ndarray | int = 0, n_choices: int = 1) -> np.ndarray:
         """Add up the weight behind each `choice` (pairs,), giving (queries, choices)."""
@@ -104,7 +102,10 @@ def winners(
 def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted distinct labels (classes,) and each label's position among them (rows,)."""
     try:
-        classes = np.unique(labels)
+        in_order = np.sort(labels)  # for a few labels, this is much faster than np.unique
+        is_new = np.ones(len(labels), bool)
+        is_new[1:] = in_order[1:] != in_order[:-1]
+        classes = in_order[is_new]
         return classes, classes.searchsorted(labels)
     except TypeError as error:
         raise InputError(
@@ -122,6 +123,15 @@ def check_rules(weights: Weights = "uniform", ties: str = "smallest") -> None:
         raise InputError(f"ties is {ties!r}; use 'smallest' or 'nearest'.")
 
 
+def _without_infinities(matches: Matches, weights: np.ndarray) -> np.ndarray:
+    """Let neighbors of infinite weight, such as 1 / 0, share their query's whole vote equally."""
+    infinite = weights > 1e300
+    if not infinite.any():
+        return weights
+    has_infinite = np.bincount(matches.query_index[infinite], minlength=matches.n_queries) > 0
+    return np.where(has_infinite[matches.query_index], infinite, weights)
+
+
 def _by_function(function: Callable[[np.ndarray], Any], matches: Matches) -> np.ndarray:
     """Call `function` on distances (queries, k), or on each query's (1, any number)."""
     counts, distances = matches.counts(), matches.distances.copy()
@@ -131,13 +141,14 @@ def _by_function(function: Callable[[np.ndarray], Any], matches: Matches) -> np.
         tables = [row[None] for row in matches.split(distances)]
     weights = [np.empty(0)]
     for table in filter(np.size, tables):
-        found = np.asarray(function(table), np.float64)
+        with np.errstate(divide="ignore", over="ignore"):
+            found = np.asarray(function(table), np.float64)
         if found.shape != table.shape:
             raise InputError(
                 f"The weights have shape {found.shape}; give one per distance: {table.shape}."
             )
-        if not (np.isfinite(found.sum()) and found.min() >= 0):
-            raise InputError("The weights must be finite and >= 0; is a distance of 0 divided by?")
+        if not found.min() >= 0:
+            raise InputError(f"A weight is {found.min()}; weights must be numbers that are >= 0.")
         if not found.any(axis=1).all():
             raise InputError(
                 "All of a query's neighbors got weight 0; let the weights fall off more slowly."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_scratch.core.distances import euclidean, manhattan
-from knn_scratch.core.search.bounds import relative_error
+from knn_scratch.core.search.bounds.frame import relative_error
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The classifier that follows a recipe."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,11 +9,14 @@ from numpy.typing import ArrayLike
 from knn_scratch.core import search, validation, voting
 from knn_scratch.core.estimators import KNeighborsClassifier
 from knn_scratch.core.matches import Neighbors
-from knn_scratch.core.search.parallel import CACHE_CELLS, chunks, for_each, single_threaded_blas
+from knn_scratch.core.parallel import CACHE_CELLS, chunks, for_each, single_threaded_blas
+from knn_scratch.core.storage import Rows
 from knn_scratch.errors import InputError
 from knn_scratch.images import pixels
 from knn_scratch.recipes.catalog import RECIPES
 from knn_scratch.recipes.recipe import Recipe
+
+EUCLIDEAN_SEARCH = {"metric": "euclidean", "p": 2, "metric_params": None, "algorithm": "auto"}
 
 
 class RecipeClassifier(KNeighborsClassifier):
@@ -27,6 +31,12 @@ class RecipeClassifier(KNeighborsClassifier):
     ['-']
     """
 
+    __module__ = "knn_scratch.recipes"  # the public name, for pickles
+    _DERIVED = (
+        *KNeighborsClassifier._DERIVED,
+        *("_recipe", "_shape", "_dark_ink", "_images", "weights", "n_neighbors"),
+    )
+
     def __init__(
         self, recipe: str | Recipe = "best", image_shape: tuple[int, ...] | None = None
     ) -> None:
@@ -35,22 +45,39 @@ class RecipeClassifier(KNeighborsClassifier):
     def predict(self, X: ArrayLike | None) -> np.ndarray:
         """Return a label (queries,) for each image in `X` (queries, pixels)."""
         found = self._nearest(X, self.n_neighbors, only_disputed=True).as_matches()
-        return self._labels(voting.winners(found, self._codes, len(self.classes_), self.weights))
+        classes, codes = self._outputs[0]
+        return np.asarray(classes[voting.winners(found, codes, len(classes), self.weights)])
 
-    def _remember(self, X: ArrayLike, data: np.ndarray) -> None:
-        recipe = RECIPES.get(self.recipe) if isinstance(self.recipe, str) else self.recipe
-        if not isinstance(recipe, Recipe):
+    def _checked_training(self, X: ArrayLike) -> dict[str, Any]:
+        if not isinstance(self.recipe, Recipe) and self.recipe not in list(RECIPES):
             raise InputError(f"recipe is {self.recipe!r}; use one of {', '.join(RECIPES)}.")
-        self._shape = pixels.as_image_shape(self.image_shape, data.shape[1])
-        self._dark_ink = pixels.has_dark_ink(data.reshape(-1, *self._shape))
-        self._recipe, self.weights = recipe, recipe.weights
-        self.n_neighbors = min(recipe.k, len(data))
-        self._images, sketches = self._prepared(data)
-        self._index = search.Index(search.snapshot(data) if sketches is data else sketches)
-        self.n_samples_fit_, self.n_features_in_ = data.shape
-        self._columns = validation.column_names(X)
+        data = validation.as_matrix(X, "X")
+        shape = pixels.as_image_shape(self.image_shape, data.shape[1])
+        return {
+            "X": search.snapshot(data),
+            "columns": validation.column_names(X),
+            "recipe": self.recipe,
+            "image_shape": shape,
+            "dark_ink": bool(pixels.has_dark_ink(data.reshape(-1, *shape))),
+            "prepared_shape": None,  # set by `load_model`, if the recipe has already redrawn X
+        }
 
-    def _prepared(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _learn(self, training: dict[str, Any]) -> None:
+        if len(training["classes_and_codes"]) > 1:
+            raise InputError("y has several columns; give each image one label.")
+        super()._learn(EUCLIDEAN_SEARCH | training)
+        recipe = training["recipe"]
+        self._recipe: Recipe = RECIPES[recipe] if isinstance(recipe, str) else recipe
+        self._shape, self._dark_ink = training["image_shape"], training["dark_ink"]
+        self.weights = self._recipe.weights
+        self.n_neighbors = min(self._recipe.k, self.n_samples_fit_)
+        self.n_features_in_ = int(np.prod(self._shape))
+        self._images, sketches = self._prepared(training["X"], training["prepared_shape"])
+        self._index = search.Index(sketches)
+
+    def _prepared(
+        self, data: Rows, prepared_shape: tuple[int, ...] | None = None
+    ) -> tuple[np.ndarray, Rows]:
         """Return the images (n, height, width) to measure, and the rows (n, features) to search."""
         prepare, sketch = self._recipe.prepare, self._recipe.sketch
         if not (prepare or sketch or self._recipe.measure):
@@ -60,7 +87,8 @@ class RecipeClassifier(KNeighborsClassifier):
             ink = pixels.as_ink(images, self._dark_ink)
             return pixels.as_bytes(prepare(ink) if prepare else ink)
 
-        images = _as_bytes_in_parts(redraw, data.reshape(-1, *self._shape))
+        images = data[:].reshape(-1, *(prepared_shape or self._shape))
+        images = images if prepared_shape else _as_bytes_in_parts(redraw, images)
         sketches = _as_bytes_in_parts(sketch, images) if sketch else images
         return images, sketches.reshape(len(data), -1)
 
@@ -86,7 +114,7 @@ class RecipeClassifier(KNeighborsClassifier):
         def remeasure(part: slice) -> int:
             for query in range(part.start, part.stop):
                 # A shortlist of one class gives the same verdict in any order.
-                if not only_disputed or np.ptp(self._codes[rows[query]]):
+                if not only_disputed or np.ptp(self._outputs[0].codes[rows[query]]):
                     distances[query] = measure(images[query], self._images[rows[query]])
             return len(rows[part])
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from knn_scratch import KNeighborsClassifier, NearestNeighbors, knn, reference
@@ -35,7 +36,11 @@ def through_the_class(data, labels, x, k):
         ({"x": [0, 0, 0]}, "features"),
         ({"x": [0]}, "features"),
         ({"labels": [0, 1, 2]}, "3 labels for 2 rows"),
-        ({"labels": [[0, 1], [1, 0]]}, "one label per row"),
+        ({"labels": np.zeros((2, 2, 2))}, "one label per row"),
+        ({"labels": [0.5, 2.0]}, "continuous.*KNeighborsRegressor"),
+        ({"labels": [0.5, 2]}, "continuous.*KNeighborsRegressor"),
+        ({"data": [[2**60 + 3, 0.5], [2**60 + 1, 0.5]]}, r"2\*\*53"),
+        ({"data": pd.DataFrame({"id": [2**60, 2**60 + 100], "x": [0.5, 0.5]})}, r"2\*\*53"),
         ({"labels": [0, np.nan]}, "missing"),
         ({"labels": [0, "a"], "k": 2}, "cannot be sorted"),
         ({"k": 0}, "at least 1"),

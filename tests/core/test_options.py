@@ -18,7 +18,7 @@ from knn_scratch import (
     RadiusNeighborsRegressor,
     knn,
 )
-from knn_scratch.core.search import index
+from knn_scratch.core.search import shortlist
 from knn_scratch.errors import InputError
 
 
@@ -36,7 +36,7 @@ FORMULAS = [
     ({"metric": "manhattan"}, lambda a, b: sum(gaps(a, b))),
     ({"p": np.inf}, lambda a, b: max(gaps(a, b))),
     ({"p": 3}, lambda a, b: sum(gap**3 for gap in gaps(a, b)) ** (1 / 3)),
-    ({"metric_params": {"p": 1.5}}, lambda a, b: sum(gap**1.5 for gap in gaps(a, b)) ** (1 / 1.5)),
+    ({"p": 1.5}, lambda a, b: sum(gap**1.5 for gap in gaps(a, b)) ** (1 / 1.5)),
     ({"metric": "hamming"}, lambda a, b: sum(map(bool, gaps(a, b))) / len(a)),
     ({"metric": "cosine"}, cosine),
 ]
@@ -126,7 +126,7 @@ def test_the_radius_is_inclusive():
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_radius_search_in_many_blocks_leaves_each_row_out(metric, monkeypatch):
-    monkeypatch.setattr(index, "MOST_MATCHES", 3000)
+    monkeypatch.setattr(shortlist, "MOST_MATCHES", 3000)
     model = NearestNeighbors(299, metric=metric).fit(
         np.random.default_rng(2).integers(6, size=(300, 2))
     )
@@ -208,14 +208,14 @@ def test_reordered_columns_are_refused():
     ("options", "cause"),
     [
         ({"metric": "euclid"}, "one of euclidean"),
-        ({"p": 0.5}, "at least 1"),
-        ({"p": np.nan}, "at least 1"),
-        ({"metric_params": {"w": [1]}}, "do not apply"),
+        ({"p": 0}, "above 0"),
+        ({"p": np.nan}, "above 0"),
+        ({"metric_params": {"V": [1]}}, "do not apply"),
         ({"metric": lambda a, b: -1}, "returned -1"),
         ({"metric": lambda a, b: a - b}, "one finite number"),
         ({"weights": "inverse"}, "'uniform', 'distance'"),
         ({"weights": lambda d: 1}, "one per distance"),
-        ({"weights": lambda d: d + np.inf}, "finite"),
+        ({"weights": lambda d: d + np.nan}, "weight is nan"),
         ({"weights": lambda d: 0 * d}, "weight 0"),
         ({"ties": "random"}, "'smallest' or 'nearest'"),
         ({"algorithm": "fast"}, "one of auto"),

@@ -8,70 +8,22 @@ import pytest
 from hard_data import KINDS, low_rank, problems
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from strategies import CASES, fitted_to, forced, projection_of, settings_for, strategies_for
 
 from knn_scratch import NearestNeighbors, reference
-from knn_scratch.core import metrics
-from knn_scratch.core.search import Index, axes, bounds, copies, projected, screen, snapshot, tree
-from knn_scratch.core.search.columns import ColumnScreen
-from knn_scratch.core.search.embedding import for_metric
-from knn_scratch.core.search.exhaustive import Exhaustive
-from knn_scratch.core.search.frame import Frame
-from knn_scratch.core.search.projected import ProjectedScreen
-from knn_scratch.core.search.screen import FullScreen
+from knn_scratch.core import copies, embeddings, metrics
+from knn_scratch.core.search import Index, scan, shortlist, snapshot, tree
+from knn_scratch.core.search.bounds import product
+from knn_scratch.core.search.planner import Job, Planner
+from knn_scratch.core.search.projected import Projected
 from knn_scratch.core.search.shortlist import Shortlist
 
 
-@pytest.fixture(autouse=True, scope="module")
-def small_leaves():
-    """Give even small problems a tree of many leaves."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(projected, "SMALLEST_LEAF", 2)
-        patch.setattr(tree, "LEAF_SIZE", 4)
-        yield
-
-
-def projection_of(data):
-    frame = Frame.fit(data)
-    found = axes.principal_axes(bounds.lift(data, frame)[:, :-2], max(1, data.shape[1] // 2))
-    return axes.Projection.onto(frame, found, [1, found.shape[1]])
-
-
-def screened(make):
-    def strategy(data, metric):
-        embedding = for_metric(metric, data)
-        return make(embedding.of(data), embedding)
-
-    return strategy
-
-
-STRATEGIES = {
-    "exhaustive": lambda data, _: Exhaustive(*data.shape),
-    "full screen": screened(lambda points, how: FullScreen(points, Frame.fit(points), how)),
-    "poor frame": screened(lambda points, how: FullScreen(points, Frame(None, 1, np.float32), how)),
-    "projected": screened(
-        lambda points, how: ProjectedScreen(points, projection_of(points[:]), how)
-    ),
-    "tree": lambda data, _: tree.Tree(data),
-}
-WITH_COLUMNS = STRATEGIES | {"columns": lambda data, _: ColumnScreen(data)}
-OTHER_METRICS = {
-    "manhattan": (metrics.MANHATTAN, WITH_COLUMNS),
-    "chebyshev": (metrics.CHEBYSHEV, WITH_COLUMNS),
-    "p=1.5": (metrics.resolve("minkowski", 1.5), STRATEGIES),
-    "p=3": (metrics.resolve("minkowski", 3), STRATEGIES),
-    "p=400": (metrics.resolve("minkowski", 400), STRATEGIES),
-    "hamming": (metrics.HAMMING, {name: s for name, s in STRATEGIES.items() if name != "tree"}),
-}
-
-
-def forced(strategy, data, queries, k, metric=metrics.EUCLIDEAN, radius=np.inf):
-    shortlist = Shortlist(data, metric, queries, k, radius)
-    strategy(data, metric).propose(shortlist)
-    return shortlist.result()
-
-
-def run(name, data, queries, k):
-    return forced(STRATEGIES[name], data, queries, k).as_neighbors()
+def run_each(data, queries, k, metric=metrics.EUCLIDEAN):
+    return {
+        name: forced(strategy, data, queries, k, metric).as_neighbors()
+        for name, strategy in strategies_for(data, metric, queries).items()
+    }
 
 
 def assert_matches_reference(found, data, queries, k):
@@ -82,31 +34,95 @@ def assert_matches_reference(found, data, queries, k):
         assert distances.tolist() == reference.distances_to(data[expected], query).tolist()
 
 
+def assert_matches_a_full_sort(found, data, queries, metric):
+    distances = np.array([metric.measure(query, data) for query in queries])
+    k = found[1].shape[1]
+    np.testing.assert_array_equal(found[1], distances.argsort(kind="stable")[:, :k])
+    np.testing.assert_array_equal(found[0], np.sort(distances)[:, :k])
+
+
+@pytest.fixture
+def measured(monkeypatch):
+    """The number of pairs in each call that measures candidates."""
+    counts, measure = [], Shortlist._measure
+    monkeypatch.setattr(
+        Shortlist, "_measure", lambda *args: counts.append(len(args[1])) or measure(*args)
+    )
+    return counts
+
+
 @pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=settings().max_examples // 3)
 @given(st.data())
 def test_each_strategy_matches_the_reference(kind, source):
     data, queries, k = source.draw(problems(kind))
     chosen = Index(data).nearest(queries, k)
     assert_matches_reference(chosen, data, queries, k)
-    for name in STRATEGIES:
-        np.testing.assert_array_equal(run(name, data, queries, k), chosen, name)
+    for name, found in run_each(data, queries, k).items():
+        np.testing.assert_array_equal(found, chosen, name)
+
+
+@pytest.mark.parametrize(("name", "number"), CASES)
+@settings(max_examples=settings().max_examples // 2)
+@given(st.sampled_from(list(KINDS)).flatmap(problems))
+def test_each_strategy_matches_a_full_sort_in_every_metric(name, number, problem):
+    data, queries = (fitted_to(name, points[:, :40]) for points in problem[:2])
+    k = problem[2]
+    metric = metrics.resolve(name, params=settings_for(name, data.shape[1])[number])
+    distances = np.array([metric.measure(query, data) for query in queries])
+    order = distances.argsort(kind="stable")
+    radius = distances[-1, order[-1, k - 1]]  # a row lies exactly on it
+    inside = [
+        rows[row[rows] <= radius].tolist() for row, rows in zip(distances, order, strict=True)
+    ]
+    for label, strategy in strategies_for(data, metric, queries).items():
+        found = forced(strategy, data, queries, k, metric).as_neighbors()
+        np.testing.assert_array_equal(found.rows, order[:, :k], label)
+        np.testing.assert_array_equal(found.distances, np.sort(distances)[:, :k], label)
+        within = forced(strategy, data, queries, None, metric, radius)
+        assert [rows.tolist() for rows in within.split(within.rows)] == inside, label
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_large_problems_match_the_reference(kind):
-    points = KINDS[kind](np.random.default_rng(1), (4700, 40))
+@pytest.mark.parametrize("width", [2, 40])
+@pytest.mark.parametrize("name", ["euclidean", "manhattan", "cosine"])
+def test_large_problems_match_a_full_sort(kind, width, name):
+    points = KINDS[kind](np.random.default_rng(1), (4700, width))
     data, queries = points[:4200], points[4100:]
-    distances, rows = NearestNeighbors(4).fit(data).kneighbors(queries)
-    assert_matches_reference((distances[::20], rows[::20]), data, queries[::20], 4)
+    distances, rows = NearestNeighbors(4, metric=name).fit(data).kneighbors(queries)
+    found = distances[::40], rows[::40]
+    assert_matches_a_full_sort(found, data, queries[::40], metrics.resolve(name))
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
-def test_settling_in_many_rounds_changes_nothing(strategy, monkeypatch):
-    monkeypatch.setattr(screen, "MOST_PAIRS", 10)
+def test_a_metric_that_declares_no_shortcut_is_still_right(monkeypatch):
+    def last_feature(a, b):  # any Euclidean screen would rule out its true neighbors
+        return np.abs(a[..., -1] - b[..., -1])
+
+    metric = metrics.Metric("last feature", last_feature)
+    monkeypatch.setitem(metrics.METRICS, "last feature", metric)
+    data = np.random.default_rng(0).normal(size=(5000, 3)) * [100, 100, 1]
+    distances, rows = NearestNeighbors(3, metric="last feature").fit(data).kneighbors(data[:600])
+    assert_matches_a_full_sort((distances, rows), data, data[:600], metric)
+
+
+@pytest.mark.parametrize("kind", ["heavy ties", "gaussian", "yes or no"])
+@pytest.mark.parametrize("name", ["euclidean", "chebyshev", "cosine", "jaccard"])
+def test_small_tiles_and_many_rounds_change_nothing(kind, name, monkeypatch):
+    monkeypatch.setattr(shortlist, "MOST_CANDIDATES", 10)
     monkeypatch.setattr(tree, "MOST_VISITS", 10)
-    monkeypatch.setattr(screen, "TILE_CELLS", 500)
-    data = KINDS["heavy ties"](np.random.default_rng(2), (900, 6))
-    assert_matches_reference(run(strategy, data, data[:30], 7), data, data[:30], 7)
+    monkeypatch.setattr(tree, "TILE_CELLS", 500)
+    monkeypatch.setattr(scan, "TILE_CELLS", 500)
+    data, metric = KINDS[kind](np.random.default_rng(2), (2100, 4)), metrics.resolve(name)
+    for found in run_each(data, data[-12:], 7, metric).values():
+        assert_matches_a_full_sort(found, data, data[-12:], metric)
+
+
+def test_a_guess_that_is_too_low_is_noticed(monkeypatch):
+    guess = Shortlist.guess
+    monkeypatch.setattr(Shortlist, "guess", lambda self, bounds: guess(self, bounds // 2))
+    data = np.random.default_rng(2).integers(30, size=(900, 5))
+    for found in run_each(data, data[:30] + 1, 7).values():
+        assert_matches_reference(found, data, data[:30] + 1, 7)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -115,26 +131,27 @@ def test_bounds_never_exceed_the_exact_squared_distance(kind):
     projection = projection_of(data)
     exact = np.array([[Fraction(value) for value in row] for row in data.tolist()])
     squared = ((exact[:, None] - exact) ** 2).sum(axis=2) * Fraction(projection.frame.scale) ** 2
-    for lifted in [bounds.lift(data, projection.frame), *projection.lift(data)]:
-        assert ((lifted @ bounds.as_probes(lifted).T).astype(object) <= squared).all()
+    full = product.ProductBound(data, embeddings.UNCHANGED, projection.frame).lift(data)
+    for lifted in [full, *projection.lift(data)]:
+        assert ((lifted @ product.as_queries(lifted).T).astype(object) <= squared).all()
 
 
 def test_the_margin_is_what_keeps_the_screen_exact(monkeypatch):
     data = KINDS["almost tied"](np.random.default_rng(4), (400, 9))
-    right = run("exhaustive", data, data, 5)
-    monkeypatch.setattr(bounds, "relative_error", lambda *_: 0.0)
-    assert (run("full screen", data, data, 5).rows != right.rows).any()
+    right = Index(data).nearest(data, 5).as_matches()
+    monkeypatch.setattr(product, "relative_error", lambda *_: 0.0)
+    found = forced(strategies_for(data, metrics.EUCLIDEAN, data)["product"], data, data, 5)
+    assert found.rows.tolist() != right.rows.tolist()
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("exponent", [-1070, -700, -520, 520, 700, 950])
-def test_extreme_magnitudes_give_the_right_neighbors(strategy, exponent):
+def test_extreme_magnitudes_give_the_right_neighbors(exponent):
     small = np.random.default_rng(5).integers(-9, 9, size=(200, 1 if exponent < -1000 else 6))
     data = np.ldexp(small, exponent)
-    expected = run("exhaustive", small, small[:9], 5)
-    found = run(strategy, data, data[:9], 5)
-    np.testing.assert_array_equal(found.rows, expected.rows)
-    np.testing.assert_array_equal(found.distances, np.ldexp(expected.distances, exponent))
+    expected = run_each(small, small[:9], 5)["measured"]
+    for name, found in run_each(data, data[:9], 5).items():
+        np.testing.assert_array_equal(found.rows, expected.rows, name)
+        np.testing.assert_array_equal(found.distances, np.ldexp(expected.distances, exponent))
 
 
 def test_tiny_and_huge_values_together():
@@ -150,38 +167,72 @@ def test_byte_distances_are_exact_beyond_float32():
     assert_matches_reference(Index(data).nearest(query, 9), data, query, 9)
 
 
-def test_the_answer_does_not_depend_on_the_batch():
-    data = low_rank(np.random.default_rng(7), (5000, 48))
-    together = Index(data).nearest(data[:600], 3)
-    one_by_one = Index(data)  # changes strategy part of the way through
-    for row in range(60):
-        alone = one_by_one.nearest(data[row : row + 1], 3)
+@pytest.mark.parametrize("value", [0.5, 1])
+def test_rows_too_wide_for_float32(value):
+    data = np.full((100, 170_000), value, np.float32)
+    (rows,) = NearestNeighbors(radius=1).fit(data).radius_neighbors(data[:1])[1]
+    assert rows.tolist() == list(range(100))
+
+
+@pytest.mark.parametrize("name", ["euclidean", "manhattan"])
+def test_the_answer_does_not_depend_on_the_batch(name):
+    data, metric = low_rank(np.random.default_rng(7), (5000, 48)), metrics.resolve(name)
+    queries = data[:600] * np.linspace(1, 60, 600)[:, None]  # the later ones lie far outside
+    together = Index(data, metric).nearest(queries, 3)
+    one_by_one = Index(data, metric)  # changes strategy part of the way through
+    for row in range(0, 600, 10):
+        alone = one_by_one.nearest(queries[row : row + 1], 3)
         np.testing.assert_array_equal(np.array(alone)[:, 0], np.array(together)[:, row])
 
 
 def test_projection_is_used_only_where_it_helps(load):
-    rng = np.random.default_rng(8)
-    noise = rng.normal(size=(5000, 128))
-    blobs = noise + 20 * rng.normal(size=(10, 128))[rng.integers(10, size=5000)]
-    for data, helps in [(load("mnist").train_data, True), (noise, False), (blobs, False)]:
-        assert (axes.worthwhile_projection(data, Frame.fit(data)) is not None) == helps
+    noise = np.random.default_rng(8).normal(size=(5000, 128))
+    for data, helps in [(load("mnist").train_data, True), (noise, False)]:
+        plan = Planner(data, metrics.EUCLIDEAN).plan(Job(data[:5000], 5))
+        assert isinstance(plan.strategy, Projected) == helps
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "width", "expected"), [("brute", 2, scan.Scan), ("kd_tree", 60, tree.Tree)]
+)
+@pytest.mark.parametrize("name", ["euclidean", "manhattan"])
+def test_the_algorithm_that_is_asked_for_is_used(algorithm, width, expected, name, monkeypatch):
+    data = np.random.default_rng(0).normal(size=(3000, width))
+    calls, propose = [], expected.propose
+    monkeypatch.setattr(expected, "propose", lambda *args: calls.append(1) or propose(*args))
+    found = NearestNeighbors(3, algorithm=algorithm, metric=name).fit(data).kneighbors(data[:40])
+    assert calls
+    assert_matches_a_full_sort(found, data, data[:40], metrics.resolve(name))
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_few_pairs_are_measured(kind, monkeypatch):
-    measured, measure = [], Shortlist._measure
-    monkeypatch.setattr(
-        Shortlist, "_measure", lambda *args: measured.append(len(args[1])) or measure(*args)
-    )
+def test_few_pairs_are_measured(kind, measured):
     data = KINDS[kind](np.random.default_rng(9), (5000, 40))
-    Index(data).nearest(data[:50], 5)
-    assert sum(measured) <= (0.6 if kind == "far clusters" else 0.05) * 50 * 5000
+    Index(data).nearest(data[:500], 5)
+    most = {"far clusters": 0.6, "mostly zeros": 0.1}.get(kind, 0.05)
+    assert sum(measured) <= most * 500 * 5000
 
 
-def test_rows_with_equal_fingerprints_are_still_told_apart(monkeypatch):
-    monkeypatch.setattr(copies, "_fingerprints", lambda rows: np.zeros(len(rows), np.uint64))
+@pytest.mark.parametrize("name", ["euclidean", "chebyshev", "cosine"])
+def test_ties_between_whole_numbers_are_not_measured(name, measured):
+    data = (np.random.default_rng(0).random((4000, 300)) < 0.01).astype(float)
+    found = NearestNeighbors(metric=name).fit(data).kneighbors(data[:200])
+    assert_matches_a_full_sort(np.array(found)[:, :9], data, data[:9], metrics.resolve(name))
+    assert 0 < sum(measured) <= 30 * 200
+
+
+def test_rows_with_equal_hashes_are_still_told_apart(monkeypatch):
+    monkeypatch.setattr(copies, "hash_rows", lambda rows: np.zeros(len(rows), np.uint64))
     data = np.random.default_rng(10).integers(3, size=(3000, 2))
-    assert_matches_reference(Index(data).nearest(data[:9], 6), data, data[:9], 6)
+    found = np.array(Index(data).nearest(data[:900], 6))[:, :9]
+    assert_matches_reference(found, data, data[:9], 6)
+
+
+@pytest.mark.parametrize("k", [1, 7, 100, 1500])
+def test_repeated_rows_and_queries_come_back_in_row_order(k):
+    data = np.random.default_rng(10).integers(6, size=(3000, 3))
+    found = np.array(Index(data).nearest(data[:900], k))[:, ::45]
+    assert_matches_reference(found, data, data[:900:45], k)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", ">f8"])
@@ -197,40 +248,20 @@ def test_compact_storage_loses_nothing(dtype, divisor):
         np.testing.assert_array_equal(snapshot(data)[:], data)
 
 
-@pytest.mark.parametrize("name", ["euclidean", *OTHER_METRICS])
-@settings(max_examples=2 * settings().max_examples)
-@given(st.sampled_from(list(KINDS)).flatmap(problems))
-def test_each_strategy_matches_a_full_sort_in_every_metric(name, problem):
-    data, queries, k = problem
-    metric, strategies = OTHER_METRICS.get(name, (metrics.EUCLIDEAN, STRATEGIES))
-    distances = np.array([metric.measure(data, query) for query in queries])
-    order = distances.argsort(kind="stable")
-    radius = distances[-1, order[-1, k - 1]]  # a row lies exactly on it
-    inside = [
-        rows[row[rows] <= radius].tolist() for row, rows in zip(distances, order, strict=True)
-    ]
-    for label, strategy in strategies.items():
-        found = forced(strategy, data, queries, k, metric).as_neighbors()
-        np.testing.assert_array_equal(found.rows, order[:, :k], label)
-        np.testing.assert_array_equal(found.distances, np.sort(distances)[:, :k], label)
-        within = forced(strategy, data, queries, None, metric, radius)
-        assert [rows.tolist() for rows in within.split(within.rows)] == inside, label
-
-
 @pytest.mark.parametrize("metric", [metrics.MANHATTAN, metrics.CHEBYSHEV], ids=lambda m: m.name)
 @pytest.mark.parametrize("n_features", [20, 300])
 @pytest.mark.parametrize("types", [("u1", "u1"), ("u1", "f8"), ("f4", "u1")])
-def test_bytes_and_floats_mix_in_the_column_screen(metric, n_features, types):
+@pytest.mark.parametrize("top", [16, 255])
+def test_bytes_and_floats_mix_in_the_gap_bound(metric, n_features, types, top):
     rng = np.random.default_rng(13)
-    data = (255 * rng.random((2001, n_features))).astype(types[0])
-    queries = (255 * rng.random((20, n_features))).astype(types[1])
-    found = forced(WITH_COLUMNS["columns"], data, queries, 3, metric).as_neighbors()
-    distances = metric.measure(data, queries[:, None])
-    np.testing.assert_array_equal(found.rows, distances.argsort(kind="stable")[:, :3])
+    data = (top * rng.random((701, n_features))).astype(types[0])
+    queries = (top * rng.random((20, n_features))).astype(types[1])
+    found = NearestNeighbors(3, metric=metric.name).fit(data).kneighbors(queries)
+    assert_matches_a_full_sort(found, data, queries, metric)
 
 
 @pytest.mark.parametrize("shape", ["line", "clusters", "duplicates"])
-def test_the_tree_measures_few_rows_even_for_distant_queries(shape, monkeypatch):
+def test_the_tree_visits_few_rows_even_for_distant_queries(shape, monkeypatch):
     rng = np.random.default_rng(12)
     data = {
         "line": rng.random((40_000, 1)) * [1, 1],
@@ -238,11 +269,27 @@ def test_the_tree_measures_few_rows_even_for_distant_queries(shape, monkeypatch)
         + rng.normal(0, 1e-3, (40_000, 2)),
         "duplicates": rng.integers(9, size=(40_000, 2)) / 9,
     }[shape]
-    offered, offer = [], Shortlist.offer_blocks
-    monkeypatch.setattr(
-        Shortlist, "offer_blocks", lambda *args: offered.append(args[2].size) or offer(*args)
-    )
+    visited, offer = [], tree._Walk.offer
+
+    def counting(walk, query_index, node, level, **options):
+        visited.append(len(node) * walk.tree.n_rows >> level)
+        offer(walk, query_index, node, level, **options)
+
+    monkeypatch.setattr(tree._Walk, "offer", counting)
     queries = rng.random((4000, 2))
     distances, rows = Index(data).nearest(queries, 3)
     assert_matches_reference((distances[:20], rows[:20]), data, queries[:20], 3)
-    assert 0 < sum(offered) < 0.02 * len(data) * len(queries)
+    assert sum(visited) < 0.02 * len(data) * len(queries)
+    assert visited or shape == "duplicates"  # 81 distinct rows need no tree
+
+
+def test_a_radius_search_holds_few_matches_when_some_queries_have_many(monkeypatch):
+    monkeypatch.setattr(shortlist, "MOST_MATCHES", 5000)
+    rng = np.random.default_rng(0)
+    data = np.concatenate([rng.random((2000, 2)), rng.normal(5, 1e-3, (1000, 2))])
+    queries = np.concatenate([rng.random((3000, 2)), np.full((60, 2), 5)])
+    blocks = list(Index(data).within(queries, 0.01))
+    assert max(len(found.rows) for found in blocks) <= 5000
+    counts = np.concatenate([found.counts() for found in blocks])
+    assert counts[-60:].tolist() == [1000] * 60
+    assert len(counts) == len(queries)

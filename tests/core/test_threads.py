@@ -8,7 +8,8 @@ from hard_data import low_rank
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from knn_scratch import NearestNeighbors
-from knn_scratch.core.search import parallel, reporting_progress
+from knn_scratch.core import parallel
+from knn_scratch.core.search import reporting_progress
 
 DATA = low_rank(np.random.default_rng(0), (6000, 48))
 

@@ -1,135 +1,163 @@
-"""What all five classes share: the training data, and the two ways of searching it."""
+"""What all five classes share: keeping the training data, checking queries, and pickling."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_scratch.core import metrics, search, validation
+from knn_scratch.core import metrics, search, storage, validation
 from knn_scratch.core.estimators.conventions import Estimator
-from knn_scratch.core.matches import Matches, Neighbors
+from knn_scratch.core.matches import Matches
+from knn_scratch.core.metrics import Metric
+from knn_scratch.core.storage import Rows, SparseRows
 from knn_scratch.errors import InputError
 
 ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
+PICKLE_FORMAT = 1
+
+ModelType = TypeVar("ModelType", bound=type)
+
+
+def public(model_class: ModelType) -> ModelType:
+    """Make pickles name the class as `knn_scratch.Name`, which stays valid if its file moves."""
+    model_class.__module__ = "knn_scratch"
+    return model_class
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Model(Estimator):
-    """A private copy of the training rows, ready to be searched."""
+    """A private copy of the training rows, ready to be searched.
+
+    `fit` checks its input and puts it into a plain dict, `_training`. `_learn` derives everything
+    else from that dict. So a pickle needs only the parameters and that dict.
+    """
 
     metric: metrics.MetricChoice = "minkowski"
     p: float = 2
     metric_params: Mapping[str, Any] | None = None
     n_jobs: int | None = None
-    # Accepted for scikit-learn's sake. The search chooses its own, and the answer is the same.
     algorithm: str = "auto"
-    leaf_size: int = 30
+    leaf_size: int = 30  # accepted for scikit-learn's sake; the tree chooses its own
 
-    def _remember(self, X: ArrayLike, data: np.ndarray) -> None:
-        """Keep `data`, the validated form of `X`."""
-        metric = metrics.resolve(self.metric, self.p, self.metric_params)
-        if self.algorithm not in ALGORITHMS:
-            raise InputError(
-                f"algorithm is {self.algorithm!r}; use one of {', '.join(ALGORITHMS)}."
-            )
-        with search.using_threads(validation.as_thread_count(self.n_jobs)):
-            self._index = search.index_for(search.snapshot(data), metric)
-        self.n_samples_fit_, self.n_features_in_ = data.shape
-        self._columns = validation.column_names(X)
+    _DERIVED: ClassVar[tuple[str, ...]] = (
+        "_training",
+        "_index",
+        "_metric",
+        "n_samples_fit_",
+        "n_features_in_",
+    )
 
     @property
     def feature_names_in_(self) -> np.ndarray:
         """The column names of the data frame given to `fit`."""
-        if not self._columns or not all(isinstance(name, str) for name in self._columns):
+        columns = self._training["columns"]
+        if not columns or not all(isinstance(name, str) for name in columns):
             raise AttributeError("The training data had no column names.")
-        return np.array(self._columns, object)
+        return np.array(columns, object)
 
-    def _queries(self, X: ArrayLike | None) -> np.ndarray | None:
-        """Validate `X`. None stands for the training rows, each left out of its own result."""
+    @property
+    def effective_metric_(self) -> metrics.MetricChoice:
+        """The metric in use. For "minkowski" with p of 1, 2 or infinity, it is the usual name."""
+        given: metrics.MetricChoice = self._training["metric"]
+        has_usual_name = given == "minkowski" and self._metric.name in metrics.METRICS
+        return self._metric.name if has_usual_name else given
+
+    @property
+    def effective_metric_params_(self) -> dict[str, Any]:
+        """The parameters of `effective_metric_`."""
+        params = dict(self._training["metric_params"] or {})
+        if self.effective_metric_ == "minkowski":
+            return {"p": self._training["p"], "w": None} | params
+        return {} if self._training["metric"] == "minkowski" else params
+
+    def __getstate__(self) -> dict[str, Any]:
+        parameters = {key: value for key, value in vars(self).items() if key not in self._DERIVED}
+        training = getattr(self, "_training", None)
+        if training is not None:
+            training = training | {"X": storage.as_plain(training["X"])}
+        return {"format": PICKLE_FORMAT, "parameters": parameters, "training": training}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("format") != PICKLE_FORMAT:
+            remedy = "upgrade knn-scratch" if "format" in state else "use knn_scratch.load_model"
+            raise InputError(f"Another release saved this model; {remedy} to open it.")
+        vars(self).update(state["parameters"])
+        if (training := state["training"]) is not None:
+            self._learn(training | {"X": storage.from_plain(training["X"])})
+
+    def _checked_training(self, X: Any) -> dict[str, Any]:
+        """Check `X` and the parameters, and return private copies of what a search needs."""
+        metric = metrics.resolve(self.metric, self.p, self.metric_params)
+        self._check_algorithm(metric)
+        if self.metric == "minkowski" and (self.metric_params or {}).get("p", self.p) != self.p:
+            message = f"metric_params gives p too, so p={self.p} is ignored."
+            warnings.warn(message, SyntaxWarning, stacklevel=3)
+        if isinstance(X, Model):  # as in scikit-learn, a fitted model or a tree stands for its rows
+            data, columns = X._training["X"], X._training["columns"]
+        else:
+            given = X.get_arrays()[0] if hasattr(X, "get_arrays") else X
+            data, columns = _as_rows(given, metric), validation.column_names(X)
+        with search.using_threads(validation.as_thread_count(self.n_jobs)):
+            return {
+                "X": search.snapshot(data),
+                "columns": None if metric is metrics.PRECOMPUTED else columns,
+                "metric": self.metric,
+                "p": self.p,
+                "metric_params": self.metric_params and dict(self.metric_params),
+                "algorithm": self.algorithm,
+            }
+
+    def _learn(self, training: dict[str, Any]) -> None:
+        """Derive the fitted model from `training`."""
+        metric = metrics.resolve(training["metric"], training["p"], training["metric_params"])
+        self._index = search.index_for(training["X"], metric, training["algorithm"])
+        self._training, self._metric = training, metric
+        self.n_samples_fit_, self.n_features_in_ = training["X"].shape
+
+    def _check_algorithm(self, metric: Metric) -> None:
+        algorithm = self.algorithm
+        if algorithm not in ALGORITHMS:
+            raise InputError(f"algorithm is {algorithm!r}; use one of {', '.join(ALGORITHMS)}.")
+        if algorithm == "kd_tree" and not metric.grows_with_gaps:
+            raise InputError(
+                f"A k-d tree cannot search by {metric.name}; leave algorithm as 'auto', "
+                "which picks a valid strategy."
+            )
+
+    def _queries(self, X: ArrayLike | None) -> Rows | None:
+        """Check `X`. None stands for the training rows, each left out of its own result."""
         if not hasattr(self, "_index"):
             raise self._not_fitted()
         if X is None:
             return None
-        validation.check_same_columns(X, self._columns)
-        return validation.as_queries(X, "X", self.n_features_in_, type(self).__name__)
+        validation.check_same_columns(X, self._training["columns"])
+        queries = _as_rows(X, self._metric, self.n_features_in_, type(self).__name__)
+        has_tree = "tree" in self._training["algorithm"] and not isinstance(
+            self._index.data, SparseRows
+        )
+        if has_tree and isinstance(queries, SparseRows):
+            raise InputError("A tree needs dense queries; leave algorithm as 'auto'.")
+        return queries
 
     def _one_query(self, x: ArrayLike) -> np.ndarray:
-        """Validate one sample (features,), and return it as (1, features)."""
+        """Check one sample (features,), and return it as (1, features)."""
         self._queries(None)
-        validation.check_same_columns(x, self._columns)
-        return validation.as_point(x, "x", self.n_features_in_)
+        validation.check_same_columns(x, self._training["columns"])
+        return validation.as_point(x, "x", self.n_features_in_, self._metric.allows_nan)
 
     def _matches(self, X: ArrayLike | None) -> Iterator[Matches]:
         """Yield the neighbors behind a prediction, for one block of queries after another."""
         raise NotImplementedError
 
 
-@dataclass(eq=False, repr=False)
-class ByCount(Model):
-    """Takes the `n_neighbors` nearest rows."""
-
-    n_neighbors: int = 5
-
-    def kneighbors(
-        self,
-        X: ArrayLike | None = None,
-        n_neighbors: int | None = None,
-        return_distance: bool = True,
-    ) -> Any:
-        """Return distances and row numbers, each (queries, k), for `X` (queries, features)."""
-        found = self._nearest(X, self.n_neighbors if n_neighbors is None else n_neighbors)
-        return tuple(found) if return_distance else found.rows
-
-    def _matches(self, X: ArrayLike | None) -> Iterator[Matches]:
-        yield self._nearest(X, self.n_neighbors).as_matches()
-
-    def _nearest(self, X: ArrayLike | None, n_neighbors: int) -> Neighbors:
-        queries = self._queries(X)
-        k = validation.as_neighbor_count(
-            n_neighbors, "n_neighbors", self.n_samples_fit_ - (X is None)
-        )
-        with search.using_threads(validation.as_thread_count(self.n_jobs)):
-            if queries is None:
-                return search.nearest_others(self._index, k)
-            return self._index.nearest(queries, k)
-
-
-@dataclass(eq=False, repr=False)
-class ByRadius(Model):
-    """Takes every row at a distance of at most `radius`."""
-
-    radius: float = 1.0
-
-    def radius_neighbors(
-        self,
-        X: ArrayLike | None = None,
-        radius: float | None = None,
-        return_distance: bool = True,
-        sort_results: bool = True,
-    ) -> Any:
-        """Return distances and row numbers: each (queries,) arrays, always nearest first."""
-        distances, rows = [], []
-        for found in self._within(X, self.radius if radius is None else radius):
-            distances += found.split(found.distances)
-            rows += found.split(found.rows)
-        both = tuple(np.fromiter(arrays, object, len(arrays)) for arrays in (distances, rows))
-        return both if return_distance else both[1]
-
-    def _matches(self, X: ArrayLike | None) -> Iterator[Matches]:
-        return self._within(X, self.radius)
-
-    def _within(self, X: ArrayLike | None, radius: float) -> Iterator[Matches]:
-        queries, radius = self._queries(X), validation.as_radius(radius)
-        blocks = (
-            search.others_within(self._index, radius)
-            if queries is None
-            else self._index.within(queries, radius)
-        )
-        while True:
-            with search.using_threads(validation.as_thread_count(self.n_jobs)):
-                found = next(blocks, None)
-            if found is None:
-                return
-            yield found
+def _as_rows(X: Any, metric: Metric, n_features: int | None = None, user: str = "") -> Rows:
+    """Return `X` as rows that `metric` can measure."""
+    rows = validation.as_rows(X, "X", metric.allows_nan, keep_zeros=metric is metrics.PRECOMPUTED)
+    if n_features is not None:
+        validation.check_same_width(rows, "X", n_features, user)
+    if metric.check:
+        metric.check(rows)
+    return rows

@@ -1,102 +1,159 @@
 """Classification by the neighbors' vote."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_scratch.core import validation, voting
-from knn_scratch.core.estimators.base import ByCount, ByRadius, Model
+from knn_scratch.core.estimators.base import Model, public
+from knn_scratch.core.estimators.neighbors import ByCount, ByRadius
 from knn_scratch.core.explanation import Explanation
-from knn_scratch.errors import InputError
+from knn_scratch.errors import InputError, InputTypeError
+
+
+class Output(NamedTuple):
+    """One column of labels: training row i has the label `classes[codes[i]]`."""
+
+    classes: np.ndarray
+    codes: np.ndarray
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Classifier(Model):
-    """The vote, whichever way the neighbors were chosen."""
+    """The vote, whichever way the neighbors were chosen.
+
+    If `y` has several columns, each column gets a vote of its own.
+    """
 
     _kind = "classifier"
+    _DERIVED = (*Model._DERIVED, "_outputs", "classes_", "outputs_2d_")
     weights: voting.Weights = "uniform"
     ties: str = "smallest"
 
     def fit(self, X: ArrayLike, y: Any) -> Self:
-        """Keep private copies of `X` (rows, features) and its labels `y` (rows,)."""
+        """Keep private copies of `X` (rows, features) and `y` (rows,) or (rows, outputs)."""
         voting.check_rules(self.weights, self.ties)
-        data = validation.as_matrix(X, "X")
-        classes, codes = voting.encode(validation.as_labels(y, "y", len(data)))
-        self._remember(X, data)
-        self.classes_, self._codes = classes, codes
+        training = self._checked_training(X)
+        columns = validation.as_label_columns(y, "y", len(training["X"]))
+        outputs = [voting.encode(labels) for labels in columns]
+        for classes, _ in outputs:
+            validation.check_classes(classes, "y")
+        self._outlier_labels([Output(*output) for output in outputs])  # refuse a bad one now
+        self._learn(training | {"classes_and_codes": outputs})
         return self
 
     def predict(self, X: ArrayLike | None) -> np.ndarray:
-        """Return a label (queries,) for each row of `X` (queries, features)."""
-        return self._labels(np.concatenate([self._winners(count) for count in self._counts(X)]))
+        """Return the labels, (queries,) or (queries, outputs), for `X` (queries, features)."""
+        winners = self._for_each_output(X, self._winners)
+        return self._as_columns([self._labels(output, each) for output, each in enumerate(winners)])
 
-    def predict_proba(self, X: ArrayLike | None) -> np.ndarray:
-        """Return each class's share of the vote (queries, classes), in the order of `classes_`."""
-        totals = np.concatenate([count.totals for count in self._counts(X)])
-        cast = totals.sum(axis=1, keepdims=True)
-        if not cast.all():
-            totals[cast[:, 0] == 0] = self.classes_ == self._fallback(cast[:, 0] == 0)
-        return np.asarray(totals / np.where(cast > 0, cast, 1))
+    def predict_proba(self, X: ArrayLike | None) -> Any:
+        """Return each class's share of the vote (queries, classes), in the order of `classes_`.
+
+        With several outputs, return a list of those.
+        """
+        all_shares = self._for_each_output(X, lambda count: count.totals)
+        for output, shares in enumerate(all_shares):
+            total = shares.sum(axis=1, keepdims=True)
+            shares /= np.where(total > 0, total, 1)
+            if (alone := total[:, 0] == 0).any():
+                shares[alone] = self._outputs[output].classes == self._outlier_label(output, alone)
+        return all_shares if self.outputs_2d_ else all_shares[0]
 
     def is_tied(self, X: ArrayLike | None) -> np.ndarray:
         """Mark the queries (queries,) whose vote was a tie, so that the `ties` rule decided."""
-        return np.concatenate([count.leaders().sum(axis=1) > 1 for count in self._counts(X)])
+        tied = self._for_each_output(X, lambda count: count.leaders().sum(axis=1) > 1)
+        return self._as_columns(tied)
 
     def score(self, X: ArrayLike | None, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """Return the share of rows of `X` that get their label in `y`."""
+        """Return the share of rows of `X` that get their label in `y`, or all their labels."""
         predicted = self.predict(X)
-        actual = validation.as_labels(y, "y", len(predicted))
-        right = predicted == actual
-        if not right.any() and isinstance(actual[0], str) != isinstance(self.classes_[0], str):
-            raise InputError(
-                f"y has labels like {actual.item(0)!r}, but fit had labels like "
-                f"{self.classes_.item(0)!r}; give both as text, or both as numbers."
-            )
-        return float(
-            np.average(right, weights=validation.as_row_weights(sample_weight, len(right)))
-        )
+        n_rows = len(predicted)
+        columns = validation.as_label_columns(y, "y", n_rows)
+        if len(columns) != len(self._outputs):
+            raise InputError(f"y has {len(columns)} outputs; give it as many as in fit.")
+        right = np.ones(n_rows, bool)
+        for output, actual in enumerate(columns):
+            example = self._outputs[output].classes.item(0)
+            matching = predicted.reshape(n_rows, -1)[:, output] == actual
+            if not matching.any() and isinstance(actual[0], str) != isinstance(example, str):
+                raise InputError(
+                    f"y has labels like {actual.item(0)!r}, but fit had labels like "
+                    f"{example!r}; give both as text, or both as numbers."
+                )
+            right &= matching
+        return float(np.average(right, weights=validation.as_row_weights(sample_weight, n_rows)))
 
     def explain(self, x: ArrayLike) -> Explanation:
         """Show the neighbors, weights and tally behind the prediction for one sample."""
-        (count,) = self._counts(self._one_query(x))
-        found, weights = count.poll
-        tally = {self.classes_.item(c): count.totals.item(c) for c in count.totals[0].nonzero()[0]}
-        prediction = self._labels(self._winners(count)).item()
-        labels, tied = self.classes_[count.choices], count.leaders().sum() > 1
+        (found,) = self._matches(self._one_query(x))
+        if self.outputs_2d_:
+            raise InputError("explain shows one vote; fit a model on one column of y.")
+        classes, codes = self._outputs[0]
+        (count,) = voting.count(found, codes, len(classes), self.weights)
+        (totals,) = count.totals
         return Explanation(
-            prediction,
-            found.rows,
-            found.distances,
-            weights,
-            labels,
-            tally,
-            self.ties if tied else None,
+            prediction=self._labels(0, self._winners(count)).item(),
+            rows=found.rows,
+            distances=found.distances,
+            weights=count.poll.weights,
+            labels=classes[count.choices],
+            tally={classes.item(code): totals.item(code) for code in totals.nonzero()[0]},
+            tie_rule=self.ties if count.leaders().sum() > 1 else None,
         )
 
-    def _counts(self, X: ArrayLike | None) -> Iterator[voting.Count]:
+    def _learn(self, training: dict[str, Any]) -> None:
+        super()._learn(training)
+        self._outputs = [Output(*output) for output in training["classes_and_codes"]]
+        self.outputs_2d_ = len(self._outputs) > 1
+        all_classes = [output.classes for output in self._outputs]
+        self.classes_: Any = all_classes if self.outputs_2d_ else all_classes[0]
+
+    def _for_each_output(
+        self, X: ArrayLike | None, summarize: Callable[[voting.Count], np.ndarray]
+    ) -> list[np.ndarray]:
+        """Search once, count each output's votes, and join what `summarize` makes of the counts."""
+        self._queries(None)
+        parts: list[list[np.ndarray]] = [[] for _ in self._outputs]
         for found in self._matches(X):
-            yield from voting.count(found, self._codes, len(self.classes_), self.weights)
+            for (classes, codes), part in zip(self._outputs, parts, strict=True):
+                part += map(summarize, voting.count(found, codes, len(classes), self.weights))
+        return [np.concatenate(part) for part in parts]
 
     def _winners(self, count: voting.Count) -> np.ndarray:
         """Return each query's class, or -1 if it has no neighbors."""
         return np.where(count.poll.matches.counts() > 0, count.winners(self.ties), -1)
 
-    def _labels(self, winners: np.ndarray) -> np.ndarray:
-        if winners.min() >= 0:
-            return np.asarray(self.classes_[winners])
-        # Last in line, at -1. Joining as labels keeps numbers numbers beside a text fallback.
-        choices = [*self.classes_.tolist(), self._fallback(winners < 0)]
-        return np.asarray(validation.as_labels(choices, "outlier_label", len(choices))[winners])
+    def _labels(self, output: int, winners: np.ndarray) -> np.ndarray:
+        """Turn the result of `_winners` into labels."""
+        classes = self._outputs[output].classes
+        if winners.min() < 0:  # put the outlier label last, where -1 finds it
+            choices = [*classes.tolist(), self._outlier_label(output, winners < 0)]
+            classes = validation.as_labels(choices, "outlier_label", len(choices))
+        return np.asarray(classes[winners])
 
-    def _fallback(self, alone: np.ndarray) -> Any:
+    def _as_columns(self, columns: list[np.ndarray]) -> np.ndarray:
+        return np.stack(columns, axis=1) if self.outputs_2d_ else columns[0]
+
+    def _outlier_labels(self, outputs: list[Output]) -> list[Any] | None:
+        """Return each output's label for a query that has no neighbors, if there is one."""
+        return None
+
+    def _outlier_label(self, output: int, alone: np.ndarray) -> Any:
         """Return the label for the queries marked `alone`, which have no neighbors."""
-        raise NotImplementedError
+        labels = self._outlier_labels(self._outputs)
+        if labels is None:
+            raise InputError(
+                f"No neighbors lie within the radius of {alone.sum()} of the queries, "
+                f"first query {alone.argmax()}; raise the radius, or set outlier_label."
+            )
+        return labels[output]
 
 
+@public
 @dataclass(eq=False, repr=False)
 class KNeighborsClassifier(ByCount, Classifier):
     """Label each query by a vote of its `n_neighbors` nearest training rows.
@@ -107,6 +164,7 @@ class KNeighborsClassifier(ByCount, Classifier):
     """
 
 
+@public
 @dataclass(eq=False, repr=False)
 class RadiusNeighborsClassifier(ByRadius, Classifier):
     """Label each query by a vote of all training rows within `radius`.
@@ -121,13 +179,24 @@ class RadiusNeighborsClassifier(ByRadius, Classifier):
 
     outlier_label: Any = field(default=None, kw_only=True)
 
-    def _fallback(self, alone: np.ndarray) -> Any:
-        label = self.outlier_label
-        if label is None:
+    @property
+    def outlier_label_(self) -> list[Any] | None:
+        """Each output's label for a query that has no neighbors."""
+        return self._outlier_labels(self._outputs)
+
+    def _outlier_labels(self, outputs: list[Output]) -> list[Any] | None:
+        given = self.outlier_label
+        given = given.tolist() if isinstance(given, np.ndarray | np.generic) else given
+        if given is None:
+            return None
+        if given == "most_frequent":
+            return [classes.item(np.bincount(codes).argmax()) for classes, codes in outputs]
+        labels = given if isinstance(given, list) else [given] * len(outputs)
+        if any(isinstance(label, list) for label in labels):
+            raise InputTypeError(f"outlier_label is {given!r}; give a label, or a list of labels.")
+        if len(labels) != len(outputs):
             raise InputError(
-                f"No neighbors lie within radius {self.radius} of {alone.sum()} of the queries, "
-                f"first query {alone.argmax()}; raise the radius, or set outlier_label."
+                f"outlier_label has {len(labels)} labels for {len(outputs)} columns of y; "
+                "give one for each column."
             )
-        if label == "most_frequent":
-            return self.classes_.item(np.bincount(self._codes).argmax())
-        return label.item() if isinstance(label, np.generic) else label
+        return labels

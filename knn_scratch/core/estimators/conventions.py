@@ -38,14 +38,27 @@ class Estimator:
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, RegressorTags, Tags, TargetTags
+        from sklearn.utils import ClassifierTags, InputTags, RegressorTags, Tags, TargetTags
 
+        metric = getattr(self, "metric", None)
         return Tags(
             self._kind,
-            TargetTags(required=self._kind is not None, multi_output=self._kind == "regressor"),
-            classifier_tags=ClassifierTags() if self._kind == "classifier" else None,
+            TargetTags(required=self._kind is not None, multi_output=self._kind is not None),
+            classifier_tags=ClassifierTags(multi_label=True)
+            if self._kind == "classifier"
+            else None,
             regressor_tags=RegressorTags() if self._kind == "regressor" else None,
+            input_tags=InputTags(
+                sparse=True,
+                allow_nan=metric == "nan_euclidean",
+                # Cross-validation must then cut the columns of X as it cuts the rows.
+                pairwise=metric == "precomputed",
+                positive_only=metric == "precomputed",
+            ),
         )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_features_in_")
 
     def _not_fitted(self) -> NotFittedError:
         """Return our error; in a program that uses scikit-learn, one that is also theirs."""

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_scratch.core import validation, voting
-from knn_scratch.core.estimators.base import ByCount, ByRadius, Model
+from knn_scratch.core.estimators.base import Model, public
+from knn_scratch.core.estimators.neighbors import ByCount, ByRadius
 from knn_scratch.core.explanation import Explanation
 from knn_scratch.errors import InputError
 
@@ -23,10 +24,8 @@ class Regressor(Model):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Keep private copies of `X` (rows, features) and `y` (rows,) or (rows, outputs)."""
         voting.check_rules(self.weights)
-        data = validation.as_matrix(X, "X")
-        targets = validation.as_targets(y, "y", len(data))
-        self._remember(X, data)
-        self._targets = targets
+        training = self._checked_training(X)
+        self._learn(training | {"targets": validation.as_targets(y, "y", len(training["X"]))})
         return self
 
     def predict(self, X: ArrayLike | None) -> np.ndarray:
@@ -59,11 +58,17 @@ class Regressor(Model):
             prediction, found.rows, found.distances, poll.weights, self._targets[found.rows]
         )
 
+    @property
+    def _targets(self) -> np.ndarray:
+        targets: np.ndarray = self._training["targets"]
+        return targets
+
     def _average(self, poll: voting.Poll) -> np.ndarray:
         means = poll.average(self._targets.reshape(len(self._targets), -1))
         return means.reshape(-1, *self._targets.shape[1:])
 
 
+@public
 @dataclass(eq=False, repr=False)
 class KNeighborsRegressor(ByCount, Regressor):
     """Predict the mean target of each query's `n_neighbors` nearest training rows.
@@ -73,6 +78,7 @@ class KNeighborsRegressor(ByCount, Regressor):
     """
 
 
+@public
 @dataclass(eq=False, repr=False)
 class RadiusNeighborsRegressor(ByRadius, Regressor):
     """Predict the mean target of the rows within `radius`; with none, warn and give NaN."""

@@ -1,99 +1,166 @@
-"""Search a table: cut the queries into batches, and give each to a strategy."""
+"""The entry point of the search: cut the queries into batches, and run them on all cores."""
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
+from knn_scratch.core import metrics, parallel, storage
 from knn_scratch.core.matches import Matches, Neighbors
-from knn_scratch.core.metrics import EUCLIDEAN, Metric
-from knn_scratch.core.search import parallel
-from knn_scratch.core.search.copies import Copies
-from knn_scratch.core.search.frame import sample
-from knn_scratch.core.search.parallel import CACHE_CELLS
-from knn_scratch.core.search.planner import Planner
-from knn_scratch.core.search.shortlist import Shortlist, best_of_all
-from knn_scratch.core.search.storage import Table, subset
+from knn_scratch.core.metrics import Metric
+from knn_scratch.core.parallel import CACHE_CELLS
+from knn_scratch.core.search import shortlist
+from knn_scratch.core.search.planner import Job, Plan, Planner
+from knn_scratch.core.search.precomputed import PrecomputedIndex
+from knn_scratch.core.search.repeats import RepeatedRows, Repeats
+from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of_all, search_batch
+from knn_scratch.core.storage import Rows, SparseRows
 
-FEW_PAIRS = 256
-WORTH_THREADS = 2**26  # from this many multiplications on, a second core pays for itself
-MOST_MATCHES = 2**21  # that a radius search aims to hold at once
+TINY = 2**16  # up to this many subtractions, any preparation costs more than it saves
+WORTH_GROUPING = 2**21  # from this many pairs on, it pays to look for repeated rows
+WORTH_THREADS = 1.5e6  # from this many nanoseconds on, a second core pays for starting a thread
 
 
 class Index:
-    """Exact neighbors in `data` (rows, features), which must be valid and must not change."""
+    """Exact neighbors in `data` (rows, features), which must be valid and must not change.
 
-    def __init__(self, data: Table, metric: Metric = EUCLIDEAN) -> None:
-        self.data, self.metric = data, metric
-        self.planner = Planner(data, metric)
+    `algorithm` is "auto", "brute" to scan all the rows, or "kd_tree" or "ball_tree" for a tree.
+    """
 
-    def __reduce__(self) -> tuple[type["Index"], tuple[Table, Metric]]:
-        """Pickle the data alone; all else can be prepared again."""
-        return Index, (self.data, self.metric)
+    def __init__(
+        self, data: Rows, metric: Metric = metrics.EUCLIDEAN, algorithm: str = "auto"
+    ) -> None:
+        self.data, self.metric, self.algorithm = data, metric, algorithm
 
-    def nearest(self, queries: Table, k: int) -> Neighbors:
+    def nearest(self, queries: Rows, k: int) -> Neighbors:
         """Return the `k` nearest rows to each of `queries` (queries, features)."""
-        if len(queries) * len(self.data) <= FEW_PAIRS:
+        n_pairs = len(queries) * len(self.data)
+        is_dense = not isinstance(self.data, SparseRows)
+        if is_dense and n_pairs * (self.data.shape[1] + 20) <= TINY:
             parallel.report(len(queries))
             return best_of_all(self.data, self.metric, queries[:], k).as_neighbors()
-        if not self.planner.is_tiny(len(queries), k) and self._without_copies:
-            copies, originals = self._without_copies
-            return copies.expand(originals.nearest(queries, min(k, len(originals.data))), k)
-        found = Neighbors(np.empty((len(queries), k)), np.empty((len(queries), k), np.intp))
+        if n_pairs < WORTH_GROUPING or self.algorithm != "auto" or self.metric.function:
+            return self._search(queries, k)
 
-        def keep(batch: slice, matches: Matches) -> None:
-            found.distances[batch], found.rows[batch] = matches.as_neighbors()
+        if repeats := Repeats.find(queries):
+            found = self._nearest_distinct(storage.subset(queries, repeats.first_rows), k)
+            parallel.report(len(queries) - len(repeats.first_rows))
+            return Neighbors(*(table.take(repeats.group, axis=0) for table in found))
+        return self._nearest_distinct(queries, k)
 
-        self._search(queries, k, np.inf, keep)
-        return found
-
-    def within(self, queries: Table, radius: float) -> Iterator[Matches]:
+    def within(self, queries: Rows, radius: float | np.ndarray) -> Iterator[Matches]:
         """Yield the rows within `radius` of each query, for one block of queries after another.
 
-        A wide radius can take in more pairs than memory holds, so a sample sets the block size.
+        A wide radius can take in more pairs than memory holds. So the batches shrink
+        whenever one has too many matches, and grow again when they have few.
         """
-        size = len(queries)
-        if size > 32 and size * len(self.data) > MOST_MATCHES:
-            with parallel.reporting_progress(lambda _: None):
-                found = sum(len(each.rows) for each in self.within(sample(queries, 32), radius))
-            size = 32 * MOST_MATCHES // (found + 1)
-        for block in parallel.chunks(len(queries), size):
-            yield from self._all_within(subset(queries, np.arange(block.start, block.stop)), radius)
+        queries, radii = self._stored_alike(queries), np.broadcast_to(radius, len(queries))
+        plan = self._plan(Job(queries, 1, radii))
+        size = full_size = self._batch_size(plan, queries, 1)
+        results: dict[int, Matches] = {}
 
-    def _all_within(self, queries: Table, radius: float) -> list[Matches]:
-        by_start: dict[int, Matches] = {}
-        self._search(
-            queries, None, radius, lambda batch, found: by_start.update({batch.start: found})
-        )
-        return [by_start[start] for start in sorted(by_start)]
+        def answer(batch: slice) -> None:
+            with suppress(TooManyMatchesError):
+                results[batch.start] = self._answer(plan, queries, batch, None, radii[batch])
 
-    def _search(
-        self, queries: Table, k: int | None, radius: float, keep: Callable[[slice, Matches], None]
-    ) -> None:
-        def answer(batch: slice) -> int:
-            shortlist = Shortlist(
-                self.data, self.metric, np.ascontiguousarray(queries[batch]), k, radius
-            )
-            strategy.propose(shortlist)
-            keep(batch, shortlist.result())
-            return len(shortlist.queries)
-
-        (n_rows, n_features), n_queries = self.data.shape, len(queries)
-        tiny = self.planner.is_tiny(n_queries, k or 1)
-        with nullcontext() if tiny else parallel.single_threaded_blas():
-            strategy = self.planner.strategy(n_queries, k or 1)
-            # Whatever the strategy, a batch's queries and its neighbors must stay small.
-            largest = min(
-                strategy.batch_size, 2 * CACHE_CELLS // (k or 1), 48 * CACHE_CELLS // n_features
-            )
-            light = n_queries <= largest and n_queries * n_rows * n_features < WORTH_THREADS
-            if light or self.metric.name == "function":  # a user's code may not be thread-safe
-                parallel.for_each(answer, list(parallel.chunks(n_queries, largest)), threads=False)
+        done = 0
+        while done < len(queries):
+            starts = range(done, len(queries), size)[: 4 * parallel.core_count()]
+            batches = [slice(start, min(start + size, len(queries))) for start in starts]
+            results.clear()
+            parallel.for_each(answer, batches, threads=self._uses_threads(plan))
+            for batch in batches:
+                if batch.start not in results:
+                    size = max(1, size // 8)
+                    break
+                parallel.report(batch.stop - done)
+                done = batch.stop
+                yield results[batch.start]
             else:
-                parallel.for_each(answer, parallel.shares(n_queries, max(1, largest)))
+                most = max(len(found.rows) for found in results.values())
+                size = min(2 * size, full_size) if most < shortlist.MOST_MATCHES // 4 else size
+
+    def _nearest_distinct(self, queries: Rows, k: int) -> Neighbors:
+        """Search one of each group of repeated training rows, then bring back the others."""
+        if self._distinct is None:
+            return self._search(queries, k)
+        index, repeated = self._distinct
+        return repeated.expand(index._search(queries, min(k, len(index.data))), k)
+
+    def _search(self, queries: Rows, k: int) -> Neighbors:
+        queries = self._stored_alike(queries)
+        plan = self._plan(Job(queries, k))
+        found = Neighbors(np.empty((len(queries), k)), np.empty((len(queries), k), np.intp))
+
+        def answer(batch: slice) -> int:
+            no_radius = np.full(batch.stop - batch.start, np.inf)
+            matches = self._answer(plan, queries, batch, k, no_radius)
+            found.distances[batch], found.rows[batch] = matches.as_neighbors()
+            return matches.n_queries
+
+        size = self._batch_size(plan, queries, k)
+        if self._uses_threads(plan):
+            parallel.for_each(answer, parallel.shares(len(queries), size))
+        else:
+            parallel.for_each(answer, list(parallel.chunks(len(queries), size)), threads=False)
+        return found
+
+    def _plan(self, job: Job) -> Plan:
+        with parallel.single_threaded_blas():
+            return self._planner.plan(job)
+
+    def _answer(
+        self, plan: Plan, queries: Rows, batch: slice, k: int | None, radius: np.ndarray
+    ) -> Matches:
+        some: Rows
+        if isinstance(queries, SparseRows) and self._planner.is_sparse:
+            some = SparseRows(queries.matrix[batch])
+        else:
+            some = np.ascontiguousarray(queries[batch])
+            if self.data.dtype == np.uint8:  # two rows of bytes are measured faster
+                some = storage.as_bytes_if_possible(some)
+        return search_batch(plan.strategy, self.data, self.metric, some, k, radius)
+
+    def _batch_size(self, plan: Plan, queries: Rows, k: int) -> int:
+        """Return the strategy's batch size, unless the queries or neighbors would be too large."""
+        size = min(plan.strategy.batch_size, 2 * CACHE_CELLS // k)
+        if self._planner.is_sparse:
+            return max(1, size)
+        return max(1, min(size, 48 * CACHE_CELLS // queries.shape[1]))
+
+    def _uses_threads(self, plan: Plan) -> bool:
+        # A user's own function may not be safe to call from several threads.
+        return plan.nanoseconds >= WORTH_THREADS and not self.metric.function
+
+    def _stored_alike(self, queries: Rows) -> Rows:
+        """Return the queries as sparse rows, if the training rows are."""
+        if (
+            isinstance(self.data, SparseRows)
+            and self._planner.is_sparse
+            and not isinstance(queries, SparseRows)
+        ):
+            return SparseRows(type(self.data.matrix)(queries[:].astype(np.float64, copy=False)))
+        return queries
 
     @cached_property
-    def _without_copies(self) -> tuple[Copies, "Index"] | None:
-        copies = Copies.find(self.data)
-        return (copies, Index(subset(self.data, copies.originals), self.metric)) if copies else None
+    def _planner(self) -> Planner:
+        return Planner(self.data, self.metric, self.algorithm)
+
+    @cached_property
+    def _distinct(self) -> tuple["Index", RepeatedRows] | None:
+        repeats = Repeats.find(self.data)
+        if repeats is None:
+            return None
+        distinct = storage.subset(self.data, repeats.first_rows)
+        return Index(distinct, self.metric), RepeatedRows(repeats)
+
+
+AnyIndex = Index | PrecomputedIndex
+
+
+def index_for(data: Rows, metric: Metric, algorithm: str = "auto") -> AnyIndex:
+    """Return an `Index` of `data`, or its stand-in if the data already are distances."""
+    if metric is metrics.PRECOMPUTED:
+        return PrecomputedIndex(data)
+    return Index(data, metric, algorithm)

@@ -1,109 +1,206 @@
-"""The one place where proposed rows are measured and the best are kept."""
+"""The one place where candidates are measured and the best are kept.
+
+A query's *radius* is a distance that its neighbors are known to be within: in a search for k
+neighbors, the distance of the k-th best row so far. Its *limit* is the same in the units of the
+bound. A strategy offers every row whose bound is within the limit.
+
+At first there is no radius, so a strategy may *guess* a limit. A guess can be too low. The
+shortlist notices that, and `search_batch` repeats those queries without guessing.
+"""
 
 from typing import Protocol
 
 import numpy as np
 
+from knn_scratch.core import sparse, storage
 from knn_scratch.core.matches import Matches
 from knn_scratch.core.metrics import Metric
-from knn_scratch.core.search.parallel import CACHE_CELLS, chunks
-from knn_scratch.core.search.storage import Table
+from knn_scratch.core.parallel import CACHE_CELLS, chunks
+from knn_scratch.core.search.bounds.base import Bound, PreparedQueries
+from knn_scratch.core.search.bounds.measured import MeasuredBound
+from knn_scratch.core.storage import Rows, SparseRows
+
+MOST_CANDIDATES = 2**18  # that wait to be measured
+MOST_MATCHES = 2**21  # that a radius search holds for one batch of several queries
+
+
+class Strategy(Protocol):
+    """A way to find candidates."""
+
+    batch_size: int
+    """The number of queries that it should be given at once."""
+
+    def propose(self, shortlist: "Shortlist") -> None:
+        """Call `shortlist.start`, then offer once each pair whose bound is within the limit."""
+
+
+class TooManyMatchesError(Exception):
+    """A radius search needs a smaller batch of queries."""
+
+
+def search_batch(
+    strategy: Strategy, data: Rows, metric: Metric, queries: Rows, k: int | None, radius: np.ndarray
+) -> Matches:
+    """Return, in order, each query's `k` nearest rows, or else those within `radius` (queries,)."""
+    shortlist = Shortlist(data, metric, queries, k, radius, is_guessing=k is not None)
+    strategy.propose(shortlist)
+    found = shortlist.result()
+    guessed_too_low = shortlist.guessed_too_low()
+    if not guessed_too_low.any():
+        return found
+    (again,) = guessed_too_low.nonzero()
+    retry = Shortlist(data, metric, storage.subset(queries, again), k, shortlist.radius[again])
+    strategy.propose(retry)
+    redone = retry.result()
+    redone = Matches(again[redone.query_index], redone.rows, redone.distances, len(queries))
+    return Matches.join([found.where(~guessed_too_low[found.query_index]), redone]).in_order()
+
+
+def best_of_all(data: Rows, metric: Metric, queries: np.ndarray, k: int) -> Matches:
+    """Measure every pair and keep each query's best `k`. This is fastest for very few pairs."""
+    distances = metric.measure(queries[:, None], data[:][None])
+    rows = distances.argsort(kind="stable")[:, :k].ravel()
+    query_index = np.arange(len(queries)).repeat(k)
+    return Matches(query_index, rows, distances[query_index, rows], len(queries))
 
 
 class Shortlist:
     """The neighbors found so far for a batch of `queries` (queries, features).
 
-    Nothing farther than `radius` (queries,) can be a neighbor. With `k` set, only each
-    query's best `k` are kept, and the radius shrinks as they improve.
+    With `k` set, only each query's best `k` are kept, and `radius` (queries,) shrinks.
     """
 
     def __init__(
         self,
-        data: Table,
+        data: Rows,
         metric: Metric,
-        queries: np.ndarray,
+        queries: Rows,
         k: int | None,
-        radius: float = np.inf,
+        radius: np.ndarray,
+        is_guessing: bool = False,
     ) -> None:
         self.data, self.metric, self.queries, self.k = data, metric, queries, k
-        self.radius = np.full(len(queries), radius)
-        self._lots: list[Matches] = []
+        self.radius, self.is_guessing = radius.copy(), is_guessing
+        self._last_row = np.full(len(queries), len(data))  # of each query's k-th best
+        self._waiting: list[Matches] = []  # candidates, with bounds in place of distances
+        self._n_waiting = 0
+        self._kept: list[Matches] = []
 
-    def offer(self, query_index: np.ndarray, rows: np.ndarray) -> None:
-        """Consider some distinct pairs: the row `rows[i]` for the query `query_index[i]`."""
-        if self.k and self._lots:  # a guess may come again in the sweep
-            (kept,) = self._lots
-            listed = np.sort(kept.query_index * len(self.data) + kept.rows)
-            keys = query_index * len(self.data) + rows
-            (new,) = (listed.take(listed.searchsorted(keys), mode="clip") != keys).nonzero()
-            query_index, rows = query_index[new], rows[new]
-        distances = self._measure(query_index, rows)
-        (near,) = (distances <= self.radius[query_index]).nonzero()
-        self._keep(Matches(query_index, rows, distances, len(self.queries)).take(near))
+    def start(self, bound: Bound) -> PreparedQueries:
+        """Prepare the queries for `bound`, and set the first limits."""
+        return self.start_with(bound.prepare(self.queries), isinstance(bound, MeasuredBound))
 
-    def offer_blocks(self, query_index: np.ndarray, rows: np.ndarray, points: np.ndarray) -> None:
-        """Consider a block of rows, never offered before, for each of `query_index` (blocks,).
+    def start_with(self, prepared: PreparedQueries, is_measured: bool = False) -> PreparedQueries:
+        """Set the first limits, for queries that are already prepared."""
+        self._prepared, self._bounds_are_distances = prepared, is_measured
+        self._proven = prepared.limit(self.radius)  # the limit that the radius gives
+        self._guessed = self._proven.copy()
+        self._has_measured = False
+        self.limit = self._proven.copy()
+        return prepared
 
-        `rows` (blocks, size) numbers them and `points` (blocks, size, features) holds them;
-        with 1 for blocks, all askers share one. Numbers past the last row are ignored.
-        """
-        distances = self.metric.measure(self.queries.take(query_index, axis=0)[:, None], points)
-        size = distances.shape[1]
-        if self.k and not self._lots and size > self.k:  # most need not even be sorted
-            self.narrow(query_index, np.partition(distances, self.k - 1)[:, self.k - 1])
-        (cells,) = (distances <= self.radius[query_index, None]).ravel().nonzero()
-        block = cells // size
-        rows = rows.take(cells if len(rows) > 1 else cells - block * size)
-        found = Matches(query_index[block], rows, distances.take(cells), len(self.queries))
-        real = rows < len(self.data)
-        self._keep(found if real.all() else found.take(real.nonzero()[0]))
+    def guess(self, bounds: np.ndarray) -> None:
+        """Lower the limits, because each query has `k` rows with at most `bounds` (queries,)."""
+        np.fmin(self._guessed, self._prepared.widen(bounds), out=self._guessed)
+        np.minimum(self.limit, self._guessed, out=self.limit)
 
-    def narrow(self, query_index: np.ndarray, reach: np.ndarray) -> None:
-        """Shrink the radius: query `query_index[i]` is known to have `k` rows within `reach[i]`."""
-        np.fmin.at(self.radius, query_index, reach)
+    def try_rows(self, rows: np.ndarray) -> None:
+        """Lower the radius by measuring `k` different rows for each query: (queries, k)."""
+        query_index = np.arange(len(rows)).repeat(rows.shape[1])
+        farthest = self._measure(query_index, rows.ravel()).reshape(rows.shape).max(axis=1)
+        self._shrink(np.minimum(self.radius, farthest))
+
+    def limit_from(self, first_row: int) -> np.ndarray:
+        """Return the limits for rows from `first_row` on, which lose a tie to any earlier row."""
+        if not self._has_measured:
+            return self.limit
+        loses_ties = (self._last_row < first_row) & (self.limit == self._proven) & (self.limit > 0)
+        lower = np.nextafter(self.limit, 0) if self.limit.dtype.kind == "f" else self.limit - 1
+        return np.where(loses_ties, lower, self.limit)
+
+    def offer(self, query_index: np.ndarray, rows: np.ndarray, bounds: np.ndarray) -> None:
+        """Take candidates (pairs,): `rows[i]` has `bounds[i]` for the query `query_index[i]`."""
+        if len(rows):
+            self._waiting.append(Matches(query_index, rows, bounds, len(self.queries)))
+            self._n_waiting += len(rows)
+        if self._n_waiting > MOST_CANDIDATES:
+            self._settle()
 
     def result(self) -> Matches:
         """Return the neighbors, in order."""
-        if not self._lots:
-            return Matches(
-                np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), len(self.queries)
-            )
-        return self._lots[0] if self.k else Matches.join(self._lots).in_order()
+        self._settle()
+        if not self._kept:
+            nothing = np.empty(0, np.intp)
+            return Matches(nothing, nothing, np.empty(0), len(self.queries))
+        return self._kept[0] if self.k else Matches.join(self._kept).in_order()
+
+    def guessed_too_low(self) -> np.ndarray:
+        """Mark the queries (queries,) for which a row within the radius may have been skipped."""
+        return np.asarray(self._proven > self._guessed)
+
+    def _settle(self) -> None:
+        """Measure the waiting candidates that can still be neighbors."""
+        if not self._waiting:
+            return
+        candidates = Matches.join(self._waiting)
+        self._waiting, self._n_waiting = [], 0
+        candidates = candidates.where(candidates.distances <= self.limit[candidates.query_index])
+        are_many = self.k and len(candidates.rows) > 2 * self.k * len(self.queries)
+        if are_many and not self._bounds_are_distances:
+            # Start with the k lowest bounds. The radius shrinks, and rules out most others.
+            not_negative = np.abs(np.maximum(candidates.distances, 0))
+            first = candidates._replace(distances=not_negative).order(self.k)
+            self._keep(candidates.take(first))
+            others = self._can_win(candidates)
+            others[first] = False
+            candidates = candidates.where(others)
+        self._keep(candidates)
+
+    def _can_win(self, candidates: Matches) -> np.ndarray:
+        """Mark the candidates (pairs,) that may come before their query's k-th best row."""
+        query_index, rows, bounds, _ = candidates
+        limit = self._proven[query_index]
+        return np.asarray(
+            (bounds < limit) | (bounds == limit) & (rows < self._last_row[query_index])
+        )
+
+    def _keep(self, candidates: Matches) -> None:
+        """Measure `candidates`, and merge them with the neighbors so far."""
+        if len(candidates.rows) == 0:
+            return
+        found = candidates
+        if not self._bounds_are_distances:
+            found = candidates._replace(distances=self._measure(*candidates[:2]))
+        if self._has_measured or not self.k:
+            found = found.where(found.distances <= self.radius[found.query_index])
+        self._kept.append(found)
+        if not self.k:
+            if len(self.queries) > 1 and sum(len(part.rows) for part in self._kept) > MOST_MATCHES:
+                raise TooManyMatchesError
+            return
+        best = Matches.join(self._kept).in_order(self.k)
+        self._kept = [best]
+        counts = best.counts()
+        (full,) = (counts == self.k).nonzero()
+        kth = counts.cumsum()[full] - 1
+        better = best.distances[kth] <= self.radius[full]
+        full, kth = full[better], kth[better]
+        self.radius[full], self._last_row[full] = best.distances[kth], best.rows[kth]
+        self._shrink(self.radius)
+
+    def _shrink(self, radius: np.ndarray) -> None:
+        self.radius, self._has_measured = radius, True
+        self._proven = self._prepared.limit(radius).copy()
+        np.minimum(self.limit, self._proven, out=self.limit)
 
     def _measure(self, query_index: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the distance of each pair: (pairs,)."""
+        if isinstance(self.data, SparseRows) and isinstance(self.queries, SparseRows):
+            return sparse.measure(self.metric, self.queries, query_index, self.data, rows)
         distances = np.empty(len(rows))
-        pair_bytes = self.queries.shape[1] * (self.queries.itemsize + self.data.dtype.itemsize)
-        for part in chunks(len(rows), 24 * CACHE_CELLS // pair_bytes):
-            queries = self.queries.take(query_index[part], axis=0)
-            distances[part] = self.metric.measure(queries, self.data[rows[part]])
-        return distances
-
-    def _keep(self, found: Matches) -> None:
-        if len(found.rows) == 0:
-            return
-        self._lots.append(found)
-        if self.k:
-            best = Matches.join(self._lots).in_order(self.k)
-            self._lots = [best]
-            counts = best.counts()
-            (full,) = (counts == self.k).nonzero()
-            self.radius[full] = np.minimum(
-                self.radius[full], best.distances[counts.cumsum()[full] - 1]
+        pair_bytes = self.data.shape[1] * (self.queries.dtype.itemsize + self.data.dtype.itemsize)
+        for part in chunks(len(rows), min(8 * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
+            distances[part] = self.metric.measure(
+                storage.take(self.queries, query_index[part]), storage.take(self.data, rows[part])
             )
-
-
-def best_of_all(data: Table, metric: Metric, queries: np.ndarray, k: int) -> Matches:
-    """Measure every pair and keep each query's best `k`. For so few that a list would be slower."""
-    distances = metric.measure(queries[:, None], data[:][None]).ravel()
-    query_index, rows = np.divmod(np.arange(len(distances)), len(data))
-    return Matches(query_index, rows, distances, len(queries)).in_order(k)
-
-
-class Strategy(Protocol):
-    """A way to avoid measuring rows that cannot be neighbors."""
-
-    batch_size: int
-    """The most queries that it should be given at once."""
-
-    def propose(self, shortlist: Shortlist) -> None:
-        """Offer every pair unless it is proven to lie beyond the shortlist's radius."""
+        return distances

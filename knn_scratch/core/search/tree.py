@@ -1,116 +1,201 @@
-"""A k-d tree, for few features. All queries walk it together, a level at a time."""
+"""A k-d tree: put near rows into boxes, and skip each box that lies wholly beyond the limit.
+
+All the queries of a batch walk down the tree together, one level at a time. A *visit* is one
+query at one node, so two arrays, `query_index` and `node`, hold all the visits of a level.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from knn_scratch.core.search.parallel import CACHE_CELLS, chunks
+from knn_scratch.core import storage
+from knn_scratch.core.parallel import CACHE_CELLS, chunks
+from knn_scratch.core.search.bounds.base import PointBound, PreparedQueries
 from knn_scratch.core.search.partition import Partition
+from knn_scratch.core.search.scan import kth_lowest
 from knn_scratch.core.search.shortlist import Shortlist
-from knn_scratch.core.search.storage import Table
 
-LEAF_SIZE = 20
-MOST_VISITS = 2**16  # (query, node) pairs held at once
-# A box is measured by the same formula as the points in it, so rounding can hardly reverse
-# their order; this covers the last digits of a power or a root.
-SLACK = 1 + 1e-12
+MOST_VISITS = 2**17  # that are held at once
+TILE_CELLS = 4 * CACHE_CELLS
 
 
 class Tree:
-    """Skip every box of points that lies wholly beyond the radius. For any Minkowski metric."""
+    """The training rows of `bound`, in leaves of at most `leaf_size`."""
 
-    batch_size = 8192
+    def __init__(self, bound: PointBound, leaf_size: int) -> None:
+        self.bound = bound
+        table = storage.stored(bound.table)
+        table = table.astype(bound.padding_row.dtype, copy=False)
+        self.n_rows = len(table)
+        self.partition = Partition(bound.row_points(table), leaf_size)
+        self.depth, leaves = self.partition.depth, self.partition.leaves
+        self.leaf_size = leaves.shape[1]
+        self.batch_size = 16384 if table.shape[1] < 7 else 4096
 
-    def __init__(self, data: Table) -> None:
-        points = data[:].astype(np.float64, copy=False)
-        self.partition = tree = Partition(points, LEAF_SIZE)
-        self.columns = points.T.take(tree.original[tree.leaves], axis=1)  # (features, leaves, size)
-        self.low, self.high = (self._corners(extreme) for extreme in (np.minimum, np.maximum))
-        self.columns[:, tree.leaves >= len(data)] = np.inf  # a twin is nobody's neighbor
+        in_leaf_order = table.take(self.partition.original[leaves.ravel()], axis=0)
+        # (width, leaves, leaf size): one coordinate of a leaf's rows lies together in memory.
+        self.columns = np.ascontiguousarray(in_leaf_order.T).reshape(-1, *leaves.shape)
+        points = bound.row_points(self.columns.reshape(len(self.columns), -1).T).T
+        self.low, self.high = (_corners(points, leaves, side) for side in (np.minimum, np.maximum))
+        self.columns[:, leaves >= self.n_rows] = bound.padding_row[:, None]
 
     def propose(self, shortlist: Shortlist) -> None:
-        """Search each query's home node for a radius, then the turns that it passed on the way."""
-        tree, everyone = self.partition, np.arange(len(shortlist.queries))
-        home_level = self._deepest_level_with(2 * (shortlist.k or 1))
-        home, gaps = self._descend(shortlist.queries, home_level)
-        self._offer(shortlist, everyone, home, home_level)
+        """Get a first limit from the node that holds each query, then visit the other branches."""
+        walk = _Walk(self, shortlist, shortlist.start(self.bound))
+        for query_index, node in walk.leaves_within_limit():
+            walk.offer(query_index, node, self.depth)
 
+    def leaves_visited(self, shortlist: Shortlist) -> float:
+        """Return how many leaves a query visits, on average."""
+        walk = _Walk(self, shortlist, shortlist.start(self.bound))
+        n_visits: int = sum(len(node) for _, node in walk.leaves_within_limit())
+        return (1 << (self.depth - walk.home_level)) + n_visits / len(shortlist.queries)
+
+    def deepest_level_with(self, n_rows: int) -> int:
+        """Return the last level whose nodes hold `n_rows`, or else the root's, which is 0."""
+        return min(self.depth, max(0, (self.n_rows // n_rows).bit_length() - 1))
+
+
+class _Walk:
+    """One batch of queries on its way through the tree."""
+
+    def __init__(self, tree: Tree, shortlist: Shortlist, queries: PreparedQueries) -> None:
+        self.tree, self.shortlist, self.queries = tree, shortlist, queries
+        self.points = np.ascontiguousarray(tree.bound.query_points(queries.table))
+        # A query's *home* is the deepest node around it that has comfortably more than k rows.
+        self.home_level = tree.deepest_level_with(2 * (shortlist.k or 1))
+
+    def leaves_within_limit(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Search the homes, then yield visits to all the other leaves within the limit."""
+        home, gaps = self._descend()
+        self.offer(np.arange(len(home)), home, self.home_level, guess=self.shortlist.is_guessing)
+
+        # At each level above its home, a query took one child and skipped the other. The
+        # skipped child is at least as far as the split that the query passed.
+        split_bounds = self.tree.bound.of_gaps(gaps.reshape(-1, 1)).reshape(gaps.shape)
+        limit = self._box_limit()
         query_index = node = np.empty(0, np.intp)
-        for level in range(1, tree.depth + 1):
+        for level in range(1, self.home_level + 1):
             query_index, node = _children(query_index, node)
-            if level <= home_level:
-                (turning,) = (gaps[level - 1] <= shortlist.radius * SLACK).nonzero()
-                sibling = (home[turning] >> (home_level - level)) ^ 1
-                query_index, node = (
-                    np.concatenate([query_index, turning]),
-                    np.concatenate([node, sibling]),
-                )
-            query_index, node = self._within_reach(shortlist, query_index, node, level)
+            (near_split,) = (split_bounds[level - 1] <= limit).nonzero()
+            skipped = (home[near_split] >> (self.home_level - level)) ^ 1
+            query_index = np.concatenate([query_index, near_split])
+            node = np.concatenate([node, skipped])
+            query_index, node, limit = self._within_limit(query_index, node, level, limit)
             if len(node) > MOST_VISITS:
-                self._explore(shortlist, query_index, node, level)
+                yield from self._leaves_below(query_index, node, level)
                 query_index, node = query_index[:0], node[:0]
-        self._offer(shortlist, query_index, node, tree.depth)
+        yield from self._leaves_below(query_index, node, self.home_level)
 
-    def _explore(
-        self, shortlist: Shortlist, query_index: np.ndarray, node: np.ndarray, level: int
+    def offer(
+        self, query_index: np.ndarray, node: np.ndarray, level: int, guess: bool = False
     ) -> None:
-        """Search below these nodes, a few at a time, to keep memory bounded."""
-        if level == self.partition.depth:
-            self._offer(shortlist, query_index, node, level)
+        """Compute the bounds of all the rows in the visited nodes, and offer the candidates."""
+        if len(node) == 0:
             return
-        for part in chunks(len(node), MOST_VISITS // 2):
-            below = self._within_reach(
-                shortlist, *_children(query_index[part], node[part]), level + 1
-            )
-            self._explore(shortlist, *below, level + 1)
+        shortlist, tree = self.shortlist, self.tree
+        rows = tree.partition.leaves.reshape(2**level, -1)
+        columns = tree.columns.reshape(-1, *rows.shape)
+        packs, pack_node = _packs(query_index, node - 2**level, 2**level)
+        kth = np.full(len(self.points) + 1, np.inf, shortlist.limit.dtype)
+        limit = np.append(shortlist.limit, shortlist.limit.dtype.type(-np.inf))  # -1: empty place
 
-    def _descend(self, queries: np.ndarray, levels: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return each query's node (queries,), and its gap to each split: (levels, queries)."""
-        node, starts = np.ones(len(queries), np.intp), np.arange(0, queries.size, queries.shape[1])
-        gaps = np.empty((levels, len(queries)))
+        for part in chunks(len(packs), TILE_CELLS // (packs.shape[1] * rows.shape[1])):
+            pack, nodes = packs[part], pack_node[part]
+            node_rows = columns.take(nodes, axis=1).transpose(1, 2, 0)
+            tile = tree.bound.between(self.queries.table.take(pack, axis=0), node_rows)
+            if guess and shortlist.k:
+                kth[pack] = kth_lowest(tile, shortlist.k)
+                shortlist.guess(kth[:-1])
+                limit[:-1] = shortlist.limit
+            (cells,) = (tile <= limit.take(pack)[:, :, None]).ravel().nonzero()
+            place = cells // rows.shape[1]  # in the packs
+            shift = (nodes[:, None] * rows.shape[1]).repeat(pack.shape[1])
+            shift -= np.arange(0, tile.size, rows.shape[1])
+            found = rows.take(cells + shift[place])
+            if found.max(initial=0) >= tree.n_rows:  # padding passes only if there is no limit yet
+                real = found < tree.n_rows
+                cells, place, found = cells[real], place[real], found[real]
+            shortlist.offer(pack.take(place), found, tile.take(cells))
+
+    def _descend(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each query's home (queries,), and its gap to each split: (levels, queries)."""
+        partition, points = self.tree.partition, self.points
+        node = np.ones(len(points), np.intp)
+        row_starts = np.arange(0, points.size, points.shape[1])
+        gaps = np.empty((self.home_level, len(points)), points.dtype)
         for gap in gaps:
-            coordinate = queries.take(starts + self.partition.axis[node])
-            np.subtract(coordinate, self.partition.threshold[node], out=gap)
-            node += node + (gap >= 0)
-        return node, np.abs(gaps, out=gaps)
+            coordinate = points.take(row_starts + partition.axis.take(node))
+            np.subtract(coordinate, partition.threshold.take(node), out=gap)
+            node += node
+            node += gap >= 0
+        return node, gaps
 
-    def _within_reach(
-        self, shortlist: Shortlist, query_index: np.ndarray, node: np.ndarray, level: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Keep the visits in which the node's box comes within the query's radius."""
-        queries = shortlist.queries.take(query_index, axis=0)
-        low, high = self.low.take(node, axis=0), self.high.take(node, axis=0)
-        crowded = len(node) > 4 * len(shortlist.queries)
-        if shortlist.k and crowded and level <= self._deepest_level_with(2 * shortlist.k):
-            # The homes were poor guesses. But k rows lie no farther than any box's far corner.
-            far_corner = np.where(queries - low > high - queries, low, high)
-            shortlist.narrow(query_index, shortlist.metric.measure(queries, far_corner) * SLACK)
-        nearest_point = np.minimum(np.maximum(queries, low, out=low), high, out=low)
-        distances = shortlist.metric.measure(queries, nearest_point)
-        (near,) = (distances <= shortlist.radius[query_index] * SLACK).nonzero()
-        return query_index[near], node[near]
+    def _leaves_below(
+        self, query_index: np.ndarray, node: np.ndarray, level: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Go on from these visits down to the leaves, a limited number of visits at a time."""
+        if level == self.tree.depth:
+            yield query_index, node
+            return
+        for part in chunks(len(node), MOST_VISITS):
+            children = _children(query_index[part], node[part])
+            *visits, _ = self._within_limit(*children, level + 1, self._box_limit())
+            yield from self._leaves_below(visits[0], visits[1], level + 1)
 
-    def _offer(
-        self, shortlist: Shortlist, query_index: np.ndarray, node: np.ndarray, level: int
-    ) -> None:
-        rows = self.partition.leaves.reshape(2**level, -1)
-        columns = self.columns.reshape(-1, *rows.shape)
-        for part in chunks(len(node), 16 * CACHE_CELLS // (rows.shape[1] * len(columns))):
-            blocks = node[part] - 2**level
-            points = columns.take(blocks, axis=1).transpose(1, 2, 0)
-            shortlist.offer_blocks(query_index[part], rows.take(blocks, axis=0), points)
+    def _within_limit(
+        self, query_index: np.ndarray, node: np.ndarray, level: int, limit: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Keep the visits whose box comes within `limit`; return them, and the limit."""
+        tree, shortlist = self.tree, self.shortlist
+        points = self.points.take(query_index, axis=0)
+        below, above = tree.low.take(node, axis=0), tree.high.take(node, axis=0)
+        below -= points
+        np.subtract(points, above, out=above)
+        crowded = len(node) > 4 * len(self.points) and points.shape[1] <= 4
+        if shortlist.is_guessing and crowded and level <= self.home_level:
+            # The homes gave poor limits. But k rows lie no farther than any box's far corner.
+            far_corners = np.full(len(limit), np.inf, limit.dtype)
+            np.minimum.at(far_corners, query_index, tree.bound.of_gaps(np.minimum(below, above)))
+            shortlist.guess(far_corners)
+            limit = self._box_limit()
+        gaps = np.maximum(np.maximum(below, above, out=below), 0, out=below)
+        (near,) = (tree.bound.of_gaps(gaps) <= limit.take(query_index)).nonzero()
+        return query_index.take(near), node.take(near), limit
 
-    def _deepest_level_with(self, n_points: int) -> int:
-        """Return the last level whose nodes hold `n_points`, or else the root's."""
-        return min(
-            self.partition.depth, max(0, (self.columns[0].size // n_points).bit_length() - 1)
-        )
-
-    def _corners(self, extreme: np.ufunc) -> np.ndarray:
-        """Return one corner of each node's bounding box: (nodes, features)."""
-        levels = [extreme.reduce(self.columns.transpose(2, 1, 0).copy())]
-        while len(levels[0]) > 1:
-            levels.insert(0, extreme(levels[0][::2], levels[0][1::2]))
-        return np.concatenate([levels[0], *levels])  # there is no node 0
+    def _box_limit(self) -> np.ndarray:
+        """Return the limits for boxes, whose bounds have no margin for rounding."""
+        return self.queries.widen(self.shortlist.limit)
 
 
 def _children(query_index: np.ndarray, node: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each visit by visits to both children of its node."""
     return np.concatenate([query_index, query_index]), np.concatenate([2 * node, 2 * node + 1])
+
+
+def _packs(
+    query_index: np.ndarray, node: np.ndarray, n_nodes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Group the visits into *packs* of queries at the same node, so that they share its rows.
+
+    Returns the queries (packs, pack size), with -1 in empty places, and the nodes (packs,).
+    """
+    counts = np.bincount(node, minlength=n_nodes)
+    size = min(32, len(node) // (2 * int(np.count_nonzero(counts))))
+    if size < 2:
+        return query_index[:, None], node
+    n_packs = -(-counts // size)
+    empty_places = n_packs * size - counts
+    order = node.astype(np.min_scalar_type(n_nodes)).argsort(kind="stable")
+    packs = np.full(n_packs.sum() * size, -1)
+    empty_before = (empty_places.cumsum() - empty_places).repeat(counts)
+    packs[np.arange(len(node)) + empty_before] = query_index.take(order)
+    return packs.reshape(-1, size), np.arange(n_nodes).repeat(n_packs)
+
+
+def _corners(points: np.ndarray, leaves: np.ndarray, side: np.ufunc) -> np.ndarray:
+    """From `points` (axes, rows) in leaf order, give one corner of each box: (nodes, axes)."""
+    levels = [side.reduceat(points, np.arange(0, leaves.size, leaves.shape[1]), axis=1).T]
+    while len(levels[0]) > 1:
+        levels.insert(0, side(levels[0][::2], levels[0][1::2]))
+    return np.ascontiguousarray(np.concatenate([levels[0], *levels]))  # there is no node 0

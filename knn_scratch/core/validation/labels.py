@@ -12,7 +12,7 @@ from knn_scratch.errors import InputError
 def as_labels(values: Any, name: str, n_rows: int) -> np.ndarray:
     """Return one label per row, with shape (rows,), each still equal to what went in."""
     _require(values, name)
-    if np.ma.is_masked(values):
+    if getattr(values, "_mask", None) is not None and np.ma.is_masked(values):
         raise InputError(f"{name} has masked entries; label those rows or drop them.")
     labels = _sequence_as_array(values) if isinstance(values, list | tuple) else np.asarray(values)
     if labels.ndim == 2 and labels.shape[1] == 1:  # OpenCV's examples use a column
@@ -35,6 +35,30 @@ def as_labels(values: Any, name: str, n_rows: int) -> np.ndarray:
                 f"{name} is missing (NaN) at row {missing.argmax()}; label that row or drop it."
             )
     return labels
+
+
+def as_label_columns(values: Any, name: str, n_rows: int) -> list[np.ndarray]:
+    """Return one array of labels (rows,) for each column of `values`. Usually there is one."""
+    if isinstance(values, list | tuple):
+        values = _sequence_as_array(values)
+    elif hasattr(values, "toarray"):
+        values = values.toarray()
+    elif values is not None:
+        values = np.asanyarray(values)
+    columns = values.T if np.ndim(values) == 2 and values.shape[1] > 1 else [values]
+    return [as_labels(column, name, n_rows) for column in columns]
+
+
+def check_classes(labels: np.ndarray, name: str) -> None:
+    """Refuse `labels` (n,) that are measurements. A vote among those means nothing."""
+    if labels.dtype.kind == "O":
+        labels = np.array([label for label in labels if isinstance(label, float | np.floating)])
+    if labels.dtype.kind == "f" and (fractional := labels != labels.round()).any():
+        raise InputError(
+            f"Unknown label type: {name} is continuous, with values such as "
+            f"{labels[fractional][0]:g}. To predict a quantity, use KNeighborsRegressor or "
+            f"RadiusNeighborsRegressor; if these are classes, give them as text."
+        )
 
 
 def as_targets(values: ArrayLike | None, name: str, n_rows: int) -> np.ndarray:
@@ -66,6 +90,8 @@ def _require(values: object, name: str) -> None:
 def _sequence_as_array(values: list[Any] | tuple[Any, ...]) -> np.ndarray:
     """Convert a list of labels without numpy's coercions, such as [1, "a"] to ["1", "a"]."""
     types = set(map(type, values))
+    if types == {np.ndarray}:  # a list of rows
+        return _sequence_as_array([row.tolist() for row in values])
     if types == {list} and len(set(map(len, values))) == 1:
         return np.array([_sequence_as_array(column) for column in zip(*values, strict=True)]).T
     if len(types) == 1 and (

@@ -11,12 +11,12 @@ LARGEST_FLOAT = 1e290  # leaves room for any distance between such values
 LARGEST_INTEGER = 2**53  # beyond it, float64 cannot tell neighboring integers apart
 
 
-def as_numbers(values: Any, name: str) -> np.ndarray:
+def as_numbers(values: Any, name: str, allow_nan: bool = False) -> np.ndarray:
     """Return an array of integers, float32 or float64 that float64 arithmetic can handle."""
-    if np.ma.is_masked(values):
+    if getattr(values, "_mask", None) is not None and np.ma.is_masked(values):
         raise InputError(f"{name} has masked entries; fill them in or drop those rows.")
     if hasattr(values, "toarray"):
-        raise InputError(f"{name} is sparse, which is not supported; pass {name}.toarray().")
+        raise InputError(f"{name} is sparse, which only the classes accept; pass {name}.toarray().")
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -37,7 +37,11 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
     if array.dtype.kind == "f" and array.itemsize == 2:
         array = array.astype(np.float32)
     if array.size and (array.dtype.kind == "f" or array.itemsize == 8):
-        _check_range(array, name)
+        known = np.where(np.isnan(array), 0, array) if allow_nan else array
+        if _may_be_large(known, name) and not isinstance(values, np.ndarray):
+            # Beside floats, a large integer has just been rounded without a word. Look again.
+            is_frame = hasattr(values, "astype")
+            _unbox(np.array(values.astype(object) if is_frame else values, object), name)
     return array.astype(np.float64) if array.itemsize > 8 else array
 
 
@@ -57,9 +61,10 @@ def _unbox(array: np.ndarray, name: str) -> np.ndarray:
         raise InputTypeError(f"{name} must be a table of real numbers: {error}.") from error
 
 
-def _check_range(array: np.ndarray, name: str) -> None:
-    if array.dtype.kind == "f" and _sum_of_squares(array) <= LARGEST_FLOAT:
-        return  # the usual case, proved in one pass
+def _may_be_large(array: np.ndarray, name: str) -> bool:
+    """Refuse values that float64 cannot measure; return whether any is beyond 2**53."""
+    if array.dtype.kind == "f" and _sum_of_squares(array) < float(LARGEST_INTEGER) ** 2:
+        return False  # the usual case, proved in one pass
     largest = max(-float(array.min()), float(array.max()))  # NaN if any value is
     if array.dtype.kind != "f":
         if (
@@ -77,12 +82,19 @@ def _check_range(array: np.ndarray, name: str) -> None:
         raise InputError(
             f"{name} contains {what} at index {bad[0].tolist()}; replace it or drop that row."
         )
+    return largest >= LARGEST_INTEGER
 
 
 def _sum_of_squares(array: np.ndarray) -> float:
-    if array.size < 1000:
+    if array.size < 10_000:
         return float(np.vdot(array, array))
-    lines = array.T if array.flags.fnc else array  # vdot would copy these, and start threads
+    # In long lines, since vdot would copy some layouts, and start threads.
+    lines = array.T if array.flags.fnc else array
+    if lines.flags.c_contiguous and lines.shape[-1] < 1000:
+        flat, rest = lines.ravel(), lines.size % 1000
+        return _sum_of_squares(flat[:rest]) + _sum_of_squares(flat[rest:].reshape(-1, 1000))
+    if lines.ndim == 1:
+        lines = lines[None]
     with np.errstate(all="ignore"):
         return float(np.vecdot(lines, lines).sum())
 

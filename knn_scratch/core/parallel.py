@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 CACHE_CELLS = 2**16  # this many float64 values, and a temporary or two, fit in a core's cache
@@ -89,6 +90,14 @@ def single_threaded_blas() -> Iterator[None]:
         yield
         return
     with _blas_turn, _blas().limit(limits=1):
+        yield
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """Keep numpy from copying rows of a few hundred values into a buffer, which takes longer."""
+    with np.errstate():  # on leaving, this restores the buffer size too
+        np.setbufsize(256)
         yield
 
 

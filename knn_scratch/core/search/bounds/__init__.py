@@ -1,0 +1,9 @@
+"""Cheap lower bounds on distances. `base.py` says what each of them must provide.
+
+    measured.py   the distance itself: slow, but valid for every metric
+    product.py    a float32 matrix product, for Euclidean distance and its embeddings
+    gaps.py       gaps between rounded values, for Manhattan and Chebyshev distance
+    dots.py       dot products, for sparse rows and yes/no rows
+
+docs/exactness.md shows why rounding cannot make any of them too large.
+"""

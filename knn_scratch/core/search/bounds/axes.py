@@ -1,0 +1,125 @@
+"""Lower bounds from a few *principal axes*: the directions in which the data vary most.
+
+Keep a point's coordinates along those axes, and replace all its other coordinates by one number,
+their length. That can only bring two points closer, and it makes the matrix product much smaller.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_scratch.core import storage
+from knn_scratch.core.search.bounds import product
+from knn_scratch.core.search.bounds.frame import Frame, relative_error, squared_lengths, typical
+from knn_scratch.core.storage import Rows
+
+WIDTHS = (8, 16, 24, 32, 48, 64, 96, 128, 192)  # the numbers of axes to choose from
+TRIAL_QUERIES = 48
+MEASURING_COST = 250  # measuring five pairs costs this many times one pair's share of a product
+
+
+class Projection:
+    """Lifts points onto the first few of `axes` (features, axes), for each of several `widths`."""
+
+    def __init__(self, frame: Frame, axes: np.ndarray, widths: Iterable[int]) -> None:
+        self.frame, self.widths = frame, list(widths)
+        self.axes = np.ascontiguousarray(axes[:, : max(self.widths)])
+        precise = self.axes.astype(np.float64)
+        not_orthonormal = precise.T @ precise - np.eye(precise.shape[1])
+        self.margins = [self._margin(not_orthonormal[:width, :width]) for width in self.widths]
+
+    def allocate(self, n_points: int) -> list[np.ndarray]:
+        """Return room for `n_points` lifted points at each width."""
+        return [np.empty((n_points, width + 3), self.frame.dtype) for width in self.widths]
+
+    def lift(self, points: np.ndarray, out: list[np.ndarray] | None = None) -> list[np.ndarray]:
+        """Lift `points` (n, features) to (n, width + 3) at each width."""
+        placed = np.empty(points.shape, self.frame.dtype)
+        squares = self.frame.place(points, out=placed)
+        projected = placed @ self.axes
+        tables = out or self.allocate(len(points))
+        for table, width, margin in zip(tables, self.widths, self.margins, strict=True):
+            table[:, :width] = projected[:, :width]
+            # The length of the other coordinates. If it is too long, the bound only gets lower.
+            whole = squares * (1 + margin) + product.UNDERFLOW_ALLOWANCE
+            table[:, width] = np.sqrt(whole - squared_lengths(projected[:, :width]))
+            product.append_lengths(table, squares, margin)
+        return tables
+
+    def _margin(self, not_orthonormal: np.ndarray) -> float:
+        """Return the margin that docs/exactness.md derives, given A.T @ A - I for the axes A."""
+        n_features, n_axes = len(self.axes), len(not_orthonormal)
+        gamma = relative_error(n_features, self.frame.dtype)
+        skew = float(np.linalg.norm(not_orthonormal))
+        skew += 2 * n_axes * relative_error(n_features, np.float64)  # computing it rounds too
+        eta = skew + n_axes**0.5 * gamma * (1 + skew)
+        return float((2 * eta + eta**2 + 8 * gamma) * (1 + eta) ** 2)
+
+
+def principal_axes(points: np.ndarray, n_axes: int) -> np.ndarray:
+    """Return orthonormal axes (features, n_axes), roughly in order of the points' spread.
+
+    Multiplying by points.T @ points stretches any vector toward the directions of most
+    spread. One round is enough, since poor axes can only cost time.
+    """
+    points = points / np.abs(points).max(initial=2.0**-60)
+    basis = np.linalg.qr(points.T @ (points @ points[:n_axes].T)).Q
+    inside = points @ basis
+    return np.asarray(basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, ::-1])
+
+
+class Outlook(NamedTuple):
+    """The best numbers of `axes` for a coarse and a fine bound, and how well they should do."""
+
+    axes: np.ndarray
+    coarse: int
+    fine: int
+    leaf_share: float  # of the leaves, that the coarse bound does not rule out
+    candidates: float  # for each neighbor, that the fine bound does not rule out
+
+
+def rehearse(points: Rows, frame: Frame) -> Outlook:
+    """Find principal axes from a sample of `points`, and try them on a few other points."""
+    n_sampled, n_axes = _rehearsal_size(*points.shape)
+    placed = np.empty((n_sampled, points.shape[1]), frame.dtype)
+    squares = frame.place(storage.sample(points, n_sampled), out=placed)
+    queries, rows = slice(TRIAL_QUERIES), slice(TRIAL_QUERIES, None)
+    axes = principal_axes(placed[rows][typical(placed[rows])], n_axes)
+    both_squares = squares[queries, None] + squares[rows]
+    nearest = (both_squares - 2 * placed[queries] @ placed[rows].T).min(axis=1, keepdims=True)
+
+    # For each width, count the rows that its bound fails to put beyond the nearest row.
+    projected = placed @ axes
+    widths = np.array([width for width in WIDTHS if width < axes.shape[1]] + [axes.shape[1]])
+    passing = np.empty(len(widths))
+    for number, width in enumerate(widths):
+        rest = np.sqrt(np.maximum(squares - squared_lengths(projected[:, :width]), 0))
+        short = np.column_stack([projected[:, :width], rest])
+        bounds = both_squares * (1 - 8 * relative_error(len(axes), frame.dtype))
+        bounds -= 2 * short[queries] @ short[rows].T
+        passing[number] = max(1, np.count_nonzero(bounds <= nearest) / TRIAL_QUERIES)
+
+    # Rules of thumb: in all the rows, more pass than in the sample, and those share few leaves.
+    candidates = np.minimum(passing**2.5, passing * len(points) / n_sampled)
+    leaf_share = np.minimum(1, np.sqrt(passing / n_sampled))
+    # The work for a query, in columns of a matrix product, for each coarse and fine width.
+    work = widths[:, None] + 1.3 * leaf_share[:, None] * (widths + 20)
+    work += candidates * MEASURING_COST * points.shape[1] / len(points)
+    work[np.tril_indices(len(widths), -1)] = np.inf  # the coarse bound must not be the wider one
+    coarse, fine = np.unravel_index(work.argmin(), work.shape)
+    return Outlook(
+        axes, int(widths[coarse]), int(widths[fine]), leaf_share.item(coarse), candidates.item(fine)
+    )
+
+
+def rehearsal_cost(n_points: int, n_features: int) -> float:
+    """Return the nanoseconds that `rehearse` takes, on the one core that it keeps busy."""
+    n_sampled, n_axes = _rehearsal_size(n_points, n_features)
+    return 1e6 + n_features * (n_sampled * (4 + 0.08 * n_axes) + 0.4 * n_axes**2)
+
+
+def _rehearsal_size(n_points: int, n_features: int) -> tuple[int, int]:
+    """Return how many points to sample, and how many axes to find."""
+    n_sampled = min(2000, n_points // 6, 20 * n_features)
+    return n_sampled, min(max(WIDTHS), n_features, n_sampled // 8)

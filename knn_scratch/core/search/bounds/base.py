@@ -1,0 +1,59 @@
+"""What every lower bound provides.
+
+A bound has its own units, such as squared distance. `limit` converts a radius to those units.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from knn_scratch.core.storage import Rows
+
+
+class PreparedQueries(NamedTuple):
+    """A batch of queries, in the form that one bound needs."""
+
+    table: Any
+    """The queries as the bound computes with them, usually an array (queries, width)."""
+
+    limit: Callable[[np.ndarray], np.ndarray]
+    """From a radius for each query, gives the largest bound that a row within it can have.
+
+    A row whose bound equals the limit of a measured distance is not nearer than that distance.
+    """
+
+    widen: Callable[[np.ndarray], np.ndarray]
+    """From a bound for each query, gives a slightly larger one that allows for rounding."""
+
+
+class Bound(Protocol):
+    """A lower bound on the distance from any query to each of the training rows."""
+
+    def prepare(self, queries: Rows) -> PreparedQueries:
+        """Convert a batch of `queries` (queries, features)."""
+
+    def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
+        """Return the bounds between some training `rows` and the queries: (rows, queries)."""
+
+
+class PointBound(Bound, Protocol):
+    """A bound that sees each row as a point, so that a tree can put the points into boxes."""
+
+    table: Rows
+    """The training rows as the bound computes with them: (rows, width)."""
+
+    padding_row: np.ndarray
+    """A row (width,) for the table that is beyond every limit."""
+
+    def between(self, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """From tables (..., queries, width) and (..., rows, width), give (..., queries, rows)."""
+
+    def row_points(self, table: np.ndarray) -> np.ndarray:
+        """Return the coordinates (rows, axes) in a table of training rows."""
+
+    def query_points(self, table: np.ndarray) -> np.ndarray:
+        """Return the coordinates (queries, axes) in a table of queries."""
+
+    def of_gaps(self, gaps: np.ndarray) -> np.ndarray:
+        """Return the bound (n,), up to rounding, for points that are `gaps` (n, axes) apart."""
