@@ -1,14 +1,14 @@
-"""Check a submission: call its functions in a child process, and score the replies out here."""
+"""Check a submission: run its code in another process, and score the answers in this one."""
 
+import importlib.util
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from dataclasses import replace
 
-from knn_scratch.classroom import running
+from knn_scratch.classroom import scoring
+from knn_scratch.classroom.examiner import Examiner
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.results import ExerciseResult, Report
-from knn_scratch.classroom.running import Limits, Target, Task
-from knn_scratch.classroom.scoring import score
+from knn_scratch.classroom.running import Runner, Session, Target
 from knn_scratch.classroom.submission import Submission
 from knn_scratch.crosscheck import IMPLEMENTATIONS, UnavailableError
 from knn_scratch.crosscheck.adapters.r_session import find_program
@@ -19,56 +19,46 @@ def missing_tool(exercise: Exercise) -> str:
     try:
         if exercise.language == "r":
             find_program("Rscript")
-        if exercise.needs_opencv:
-            IMPLEMENTATIONS["opencv"].load()
+        for library in exercise.requires:
+            if library == "cv2.ml":
+                IMPLEMENTATIONS["opencv"].load()
+            elif not importlib.util.find_spec(library.partition(".")[0]):
+                return f"Python cannot import {library}. Install it with pip."
     except UnavailableError as error:
         return str(error)
     return ""
 
 
 def check_submission(
-    submission: Submission, exercises: Sequence[Exercise], limits: Limits
+    submission: Submission, exercises: Sequence[Exercise], runner: Runner
 ) -> Report:
-    """Score `exercises`. Python and R run side by side."""
-    results: dict[Exercise, ExerciseResult] = {}
-    jobs: dict[str, dict[Exercise, Target]] = {}
-    for exercise in exercises:
-        target, missing = submission.targets.get(exercise), missing_tool(exercise)
-        if target and not missing:
-            jobs.setdefault(exercise.language, {})[exercise] = target
-        else:
-            absent = "not started" if exercise in submission.targets else "not found"
-            file, status = (target.file, "not checked") if target else (exercise.file, absent)
-            results[exercise] = ExerciseResult(exercise.name, file, status, advice=missing)
-    with ThreadPoolExecutor() as pool:
-        for done in pool.map(lambda language: _run(language, jobs[language], limits), jobs):
-            results |= done
-    notes = [
+    """Score `exercises`. Several threads may share the runner."""
+    results, notes = [], list(submission.notes)
+    with runner.session("python") as python, runner.session("r") as r:
+        for exercise in exercises:
+            target = submission.targets.get(exercise)
+            if target is None:
+                status = "not started" if exercise in submission.targets else "not found"
+                results.append(scoring.unscored(exercise, exercise.file, status))
+            elif missing := missing_tool(exercise):
+                results.append(scoring.unscored(exercise, target.file, "not checked", missing))
+            else:
+                results.append(_check(exercise, target, r if exercise.language == "r" else python))
+    notes += [
         f"{result.name} needs a library or file that is missing on this computer."
-        for result in results.values()
-        if "missing library" in result.causes
+        for result in results
+        if {"missing library", "reads a file"} & set(result.causes)
     ]
-    return Report([results[exercise] for exercise in exercises], submission.notes + notes)
+    return Report(results, notes)
 
 
-def _run(
-    language: str, targets: dict[Exercise, Target], limits: Limits
-) -> dict[Exercise, ExerciseResult]:
-    tasks = [
-        Task(target, [exercise.arguments(case) for case in check.cases + check.controls])
-        for exercise, target in targets.items()
-        for check in exercise.checks
-    ]
-    # Another thread keeps watch over the child, while this one scores what has come in.
-    with closing(running.run(language, tasks, limits)) as stream, ThreadPoolExecutor(1) as watch:
-        replies = watch.map(lambda _: next(stream, []), tasks)
-        try:
-            return {
-                exercise: score(exercise, target.file, [next(replies) for _ in exercise.checks])
-                for exercise, target in targets.items()
-            }
-        except UnavailableError as error:
-            return {
-                each: ExerciseResult(each.name, target.file, "not checked", advice=str(error))
-                for each, target in targets.items()
-            }
+def _check(exercise: Exercise, target: Target, session: Session) -> ExerciseResult:
+    try:
+        result = scoring.score(Examiner(exercise, target, session), target.file)
+        if result.passed or target not in session.reused_names:
+            return result
+        # A name that the code needs gets another value further down, perhaps for a plot.
+        first_run = Examiner(exercise, replace(target, as_first_run=True), session)
+        return max(result, scoring.score(first_run, target.file), key=lambda each: each.score)
+    except UnavailableError as error:
+        return scoring.unscored(exercise, target.file, "not checked", str(error))

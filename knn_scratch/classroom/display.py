@@ -24,7 +24,8 @@ def assignment(name: str, value: Any, language: str) -> str:
     if isinstance(value, np.ndarray):
         dtype = ", dtype=np.uint8" if value.dtype == np.uint8 else ""
         return f"{name} = np.array({value.tolist()}{dtype})"
-    return f"{name} = {_bytes(value) if isinstance(value, bytes) else value}"
+    code = _bytes(value) if isinstance(value, bytes) else repr(_rounded(value, digits=None))
+    return f"{name} = {code}" if len(code) < 10 * MOST_NUMBERS else f"{name}: too long to show"
 
 
 def _bytes(content: bytes) -> str:
@@ -37,10 +38,22 @@ def _bytes(content: bytes) -> str:
 def answer(value: Any, language: str) -> str:
     """Return a right answer as the student's language writes it."""
     if language == "r":
-        return r_code.literal(value)
+        return shortened(r_code.literal(value.round(6) if _has_floats(value) else value))
+    return shortened(repr(_rounded(value, digits=6)))
+
+
+def _has_floats(value: Any) -> bool:
+    return isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "f"
+
+
+def _rounded(value: Any, digits: int | None) -> Any:
+    """Turn numpy's types into Python's, so that they print plainly."""
     if isinstance(value, np.ndarray | np.generic):
-        value = value.round(6).tolist()
-    return shortened(repr(value))
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        items = [_rounded(item, digits) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    return round(value, digits) if isinstance(value, float) and digits else value
 
 
 def shortened(text: str) -> str:

@@ -1,66 +1,94 @@
-"""Turn what a function did into points and feedback."""
+"""Turn a diagnosis into points and feedback."""
 
-import json
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 
 from knn_scratch.classroom import display, symptoms
-from knn_scratch.classroom.diagnosis import Diagnosis, Trial, diagnose
-from knn_scratch.classroom.exercise import Case, Check, Exercise, Mistake
-from knn_scratch.classroom.results import CheckResult, ExerciseResult, Failure
-from knn_scratch.classroom.running import Reply
+from knn_scratch.classroom.diagnosis import Diagnosis, Finding, Outcome
+from knn_scratch.classroom.examiner import Examiner, Trial
+from knn_scratch.classroom.exercise import Exercise
+from knn_scratch.classroom.results import (
+    EXCUSED,
+    NOT_REACHED,
+    SAME_CAUSE,
+    CheckResult,
+    ExerciseResult,
+    Failure,
+    total,
+)
+from knn_scratch.classroom.tasks.task import UNCHANGED, Case, Mistake
 
 
-def score(exercise: Exercise, file: str, replies: Sequence[list[Reply]]) -> ExerciseResult:
-    """Score an exercise, given the replies to each check's cases and then to its controls."""
-    trials = {
-        check: _trials(exercise, check, replied)
-        for check, replied in zip(exercise.checks, replies, strict=True)
-    }
-    everything = [trial for tried in trials.values() for trial in tried]
-    uses = {name for trial in everything for name in trial.reply.uses}
-    broken_rule = _broken_rule(exercise, uses, everything)
-    reads_global = any(f"global {name}" in uses for name in exercise.parameters)
-    checks = [
-        CheckResult(
-            check.name,
-            exercise.points(check),
-            broken_rule or (diagnosis and _failure(exercise, diagnosis, reads_global)),
-        )
-        for check, diagnosis in zip(trials, diagnose(exercise, trials), strict=True)
-    ]
-    works = any(check.score for check in checks)
-    if exercise.guards_inputs:
-        failure = broken_rule or _changed_inputs(exercise, everything)
-        if not (failure or works):  # or doing nothing would earn this point
-            failure = Failure("This point is earned once another check passes.", {})
-        checks.append(CheckResult("inputs left unchanged", 1, failure))
-    # On a small input, a line that runs hundreds of times does not loop over that input.
-    loops = [t.reply.loop for t in everything if t.reply.loop and t.case.size > 500]
-    advice = ""
-    if works and loops and exercise.instead_of_loop:
-        advice = f"A loop makes this slow, which costs no points. {exercise.instead_of_loop}"
-        advice += f"\n  {loops[0]}"
-    return ExerciseResult(exercise.name, file, "checked", checks, advice)
+def unscored(exercise: Exercise, file: str, status: str, advice: str = "") -> ExerciseResult:
+    """Return the result of an exercise whose code was not run."""
+    possible = 0 if status == "not checked" else exercise.possible
+    hidden_points = total(exercise.points.get(name, 0) for name in exercise.hidden)
+    return ExerciseResult(exercise.name, file, possible, status, (), advice, "", hidden_points)
 
 
-def _trials(exercise: Exercise, check: Check, replies: list[Reply]) -> list[Trial]:
-    def trial(case: Case, reply: Reply) -> Trial:
-        reply = reply._replace(value=exercise.tidy(reply.value))
-        return Trial(
-            case, reply, reply.error or _objection(exercise, case, json.dumps(reply.value))
-        )
+def score(examiner: Examiner, file: str) -> ExerciseResult:
+    """Run the checks of an exercise, and return the result."""
+    exercise = examiner.exercise
+    diagnosis = Diagnosis(examiner, exercise.inputs)
+    outcomes = diagnosis.of_abilities()
+    # A fault that shows in a visible check and in a hidden one is charged where it can be seen.
+    for check in sorted(exercise.checks, key=lambda check: check.name in exercise.hidden):
+        if check.name in exercise.points:
+            outcomes[check.name] = diagnosis.of_check(check)
+    trials = list(examiner.trials.values())
+    works = any(each.is_reached and not each.finding for each in outcomes.values())
+    # Doing nothing must not earn the points for changing nothing.
+    outcomes[UNCHANGED] = Outcome(_changed_inputs(trials), is_reached=works)
 
-    trials = list(map(trial, check.cases, replies))
-    for at, (case, reply) in enumerate(zip(check.controls, replies[len(trials) :], strict=False)):
-        if trials[at].objection:
-            trials[at] = trials[at]._replace(control=trial(case, reply))
-    return trials
+    uses = {name for trial in trials for name in trial.reply.uses}
+    if broken_rule := _broken_rule(exercise, uses, trials):
+        failures = dict.fromkeys(exercise.points, broken_rule)
+        outcomes = dict.fromkeys(exercise.points, Outcome())
+    else:
+        reads_global = any(f"global {name}" in uses for name in exercise.parameters)
+        failures = {
+            name: _failure(exercise, outcome.finding, reads_global)
+            for name, outcome in outcomes.items()
+            if outcome.finding
+        }
+    checks = list(_results(exercise, outcomes, failures))
+    advice = "\n".join(_advice(examiner)) if works and not broken_rule else ""
+    hidden_points = total(check.points for check in checks if check.hidden)
+    return ExerciseResult(
+        exercise.name,
+        file,
+        exercise.possible,
+        "checked",
+        checks,
+        advice,
+        exercise.call,
+        hidden_points,
+    )
 
 
-@lru_cache(maxsize=2**14)  # most of a class gives the same answers
-def _objection(exercise: Exercise, case: Case, answer: str) -> str:
-    return exercise.objection(case, json.loads(answer))
+def _results(
+    exercise: Exercise, outcomes: dict[str, Outcome], failures: dict[str, Failure]
+) -> Iterator[CheckResult]:
+    explained: set[str] = set()
+    for name, points in exercise.points.items():
+        failure, status, remark = failures.get(name), "failed", ""
+        if failure:
+            remark = SAME_CAUSE if failure.causes and failure.causes.keys() <= explained else ""
+            explained.update(failure.causes)
+        elif not outcomes[name].is_reached:
+            failure, status = Failure(NOT_REACHED, {}), "not reached"
+        else:
+            status, remark = "passed", EXCUSED if outcomes[name].is_excused else ""
+        yield CheckResult(name, total([points]), failure, status, remark, name in exercise.hidden)
+
+
+def _advice(examiner: Examiner) -> Iterator[str]:
+    loops = [trial.reply.loop for trial in examiner.trials.values() if trial.reply.loop]
+    if loops and examiner.task.instead_of_loop:
+        yield f"A loop makes this slow, which costs no points. {examiner.task.instead_of_loop}"
+        yield f"  {loops[0]}"
+    if examiner.too_slow:
+        size = min(case.size for case in examiner.too_slow)
+        yield f"It was too slow to be checked on {size:,} numbers, which costs no points."
 
 
 def _broken_rule(exercise: Exercise, uses: set[str], trials: list[Trial]) -> Failure | None:
@@ -68,30 +96,31 @@ def _broken_rule(exercise: Exercise, uses: set[str], trials: list[Trial]) -> Fai
     imports = {t.reply.place for t in trials if t.reply.error.startswith("ModuleNotFoundError")}
     opencv = sorted(filter(symptoms.OPENCV_KNN.search, uses))
     banned = sorted(filter(symptoms.OTHER_KNN.search, uses | imports))
-    if banned := banned + ([] if exercise.needs_opencv else opencv):
+    needs_opencv = "cv2.ml" in exercise.requires
+    if banned := banned + ([] if needs_opencv else opencv):
         return Failure(f"It uses {banned[0].removeprefix('None.')}", _named(symptoms.READY_MADE))
-    if exercise.needs_opencv and not opencv and not all(trial.objection for trial in trials):
+    if needs_opencv and not opencv and not all(trial.objection for trial in trials):
         return Failure("It never calls OpenCV's k-NN.", _named(symptoms.NO_OPENCV))
     return None
 
 
-def _changed_inputs(exercise: Exercise, trials: list[Trial]) -> Failure | None:
-    for trial in sorted(trials, key=lambda trial: trial.case.size):
-        if names := [exercise.parameters[position] for position in trial.reply.changed]:
-            problem = f"The call changed {' and '.join(names)}."
-            causes = _named(symptoms.CHANGED_INPUTS)
-            return Failure(problem, causes, input=_input(exercise, trial.case))
-    return None
+def _changed_inputs(trials: list[Trial]) -> Finding | None:
+    guilty = [trial for trial in trials if trial.reply.changed]
+    if not guilty:
+        return None
+    trial = min(guilty, key=lambda trial: trial.case.size)
+    problem = f"The call changed {' and '.join(trial.reply.changed)}."
+    return Finding(trial._replace(objection=problem), [symptoms.CHANGED_INPUTS])
 
 
-def _failure(exercise: Exercise, diagnosis: Diagnosis, reads_global: bool) -> Failure:
-    (case, reply, objection, _), causes, either = diagnosis
-    working = exercise.working(case) if case.size <= display.MOST_NUMBERS else ""
-    right = display.answer(exercise.solve(case), exercise.language)
+def _failure(exercise: Exercise, finding: Finding, reads_global: bool) -> Failure:
+    task, case, reply = exercise.task, finding.trial.case, finding.trial.reply
+    working = task.working(case) if case.size <= display.MOST_NUMBERS else ""
+    right = display.answer(task.show(case, task.solve(case)), exercise.language)
     return Failure(
-        objection,
-        _named(*causes or [symptoms.GLOBAL_DATA] * reads_global),
-        either,
+        finding.trial.objection,
+        _named(*finding.causes or [symptoms.GLOBAL_DATA] * reads_global),
+        finding.either,
         _input(exercise, case),
         reply.place,
         display.shortened(reply.shown),
@@ -100,8 +129,10 @@ def _failure(exercise: Exercise, diagnosis: Diagnosis, reads_global: bool) -> Fa
 
 
 def _input(exercise: Exercise, case: Case) -> list[str]:
-    arguments = zip(exercise.parameters, exercise.arguments(case), strict=True)
-    return [display.assignment(name, value, exercise.language) for name, value in arguments]
+    """Return lines of code that repeat the call."""
+    values = {name: exercise.task.variables[name](case) for name in exercise.variables}
+    lines = [display.assignment(name, value, exercise.language) for name, value in values.items()]
+    return [*lines, *exercise.call.strip().splitlines()]
 
 
 def _named(*mistakes: Mistake) -> dict[str, str]:

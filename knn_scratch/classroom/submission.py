@@ -1,29 +1,40 @@
 """Find out which exercises a student has handed in, and where."""
 
-import ast
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from knn_scratch.classroom import catalog, sources
+from knn_scratch.classroom import definitions, sources
+from knn_scratch.classroom.definitions import Definition
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.running import Target
 from knn_scratch.errors import InputError
 
 MOST_FILES = 500
-_R_STUB = re.compile(r'\s*\{\s*stop\("Not written yet"\)\s*\}')
+LESSONS = "lessons"  # a folder of the course, and of its handout
 
 
-class Definition(NamedTuple):
-    """Where a function is. `parameters` is None if only running the file would tell."""
+class CodeFile(NamedTuple):
+    """A script or notebook that has been read."""
 
     path: Path
-    parameters: list[str] | None
-    started: bool = True
-    is_alias: bool = False
+    target: Target
+    defined: dict[tuple[str, str], Definition]  # by language and name
+
+    @classmethod
+    def read(cls, path: Path) -> "CodeFile":
+        """Read a file, which may import those beside it."""
+        cells = sources.read(path)
+        return cls(
+            path, Target(path.name, cells, path.resolve().parent), definitions.in_cells(cells)
+        )
+
+    @property
+    def code(self) -> str:
+        """All the code in the file."""
+        return "\n".join(cell.text for cell in self.target.cells)
 
 
 @dataclass
@@ -52,107 +63,85 @@ def is_visible(name: str) -> bool:
     return not name.startswith((".", "__"))
 
 
-def find(paths: Sequence[Path], exercises: Sequence[Exercise]) -> Submission:
-    """Look for `exercises` in `paths`. Each may import the files beside it."""
-    submission = Submission()
-    cells = {}
+def read_all(paths: Sequence[Path], notes: list[str]) -> list[CodeFile]:
+    """Read the files that can be read, and add a note on each of the others."""
+    files = []
     for path in paths:
         try:
-            cells[path] = sources.read(path)
+            files.append(CodeFile.read(path))
         except (InputError, OSError) as error:
-            submission.notes.append(str(error))
-    found = [_exercises_in(path, cells[path], exercises) for path in cells]
+            notes.append(str(error))
+    return files
+
+
+def find(paths: Sequence[Path], exercises: Sequence[Exercise]) -> Submission:
+    """Look for `exercises` in `paths`."""
+    submission = Submission()
+    files = read_all(_without_lessons(paths), submission.notes)
+    found = [(file, _exercises_in(file, exercises)) for file in files]
     for exercise in exercises:
-        places = sorted(
-            (in_file[exercise] for in_file in found if exercise in in_file),
-            key=lambda place: _rank(place, exercise),
-        )
+        places = [(file, in_file[exercise]) for file, in_file in found if exercise in in_file]
         if places:
-            path, _, started, _ = places[0]
-            target = Target(path.name, exercise.name, cells[path], path.resolve().parent)
-            submission.targets[exercise] = target if started else None
-            submission.notes += _doubts(exercise, places, cells)
-        elif exercise.file in map(sources.original_name, cells):
-            submission.notes.append(f"{exercise.file} has no function named {exercise.name}.")
+            places.sort(key=lambda place: _rank(place[0], place[1], exercise))
+            file, definition = places[0]
+            submission.targets[exercise] = file.target if definition.is_started else None
+            submission.notes += _doubts(exercise, places, exercises)
+        elif any(sources.original_name(file.path) == exercise.file for file in files):
+            submission.notes.append(f"{exercise.file} does not define {exercise.defines}.")
+    submission.notes = list(dict.fromkeys(submission.notes))
     return submission
 
 
-def _rank(place: Definition, exercise: Exercise) -> tuple[int, ...]:
+def _without_lessons(paths: Sequence[Path]) -> list[Path]:
+    """Leave out a handout's lessons, whose worked examples are not the student's work."""
+    top = os.path.commonpath([path.parent for path in paths] or [Path()])
+    return [path for path in paths if LESSONS not in path.parent.relative_to(top).parts]
+
+
+def has_stub_parameters(definition: Definition, exercise: Exercise) -> bool:
+    """Return whether a definition starts with the parameters of the exercise's stub."""
+    leading = definition.parameter_names[: len(exercise.parameters)]
+    return definition.parameters is not None and leading == list(exercise.parameters)
+
+
+def _rank(file: CodeFile, definition: Definition, exercise: Exercise) -> tuple[int, ...]:
     """Prefer a definition to an alias, work to a stub, its own file, and the top folder."""
-    elsewhere = sources.original_name(place.path) != exercise.file
-    is_copy = place.path.name != exercise.file
-    return place.is_alias, not place.started, elsewhere, len(place.path.parts), is_copy
+    elsewhere = sources.original_name(file.path) != exercise.file
+    is_copy = file.path.name != exercise.file
+    return definition.is_alias, not definition.is_started, elsewhere, len(file.path.parts), is_copy
 
 
 def _doubts(
-    exercise: Exercise, places: list[Definition], cells: dict[Path, list[sources.Cell]]
+    exercise: Exercise, places: list[tuple[CodeFile, Definition]], exercises: Sequence[Exercise]
 ) -> Iterator[str]:
     """Point out another version, unless it is the same or a helper in another exercise's file."""
-    others = {each.file for each in catalog.EXERCISES.values()} - {exercise.file}
-    taken = places[0].path
-    for rival in (at.path for at in places[1:] if at.started and not at.is_alias):
-        differs = [cell.text for cell in cells[rival]] != [cell.text for cell in cells[taken]]
-        if differs and sources.original_name(rival) not in others:
-            top = os.path.commonpath([taken, rival])
-            one, other = (path.relative_to(top).as_posix() for path in (taken, rival))
-            yield f"{exercise.name} was taken from {one}, but is in {other} too."
+    (taken, definition), *rivals = places
+    name = exercise.defines
+    if definition.has_stub_below:
+        yield f"{taken.path.name} still has the stub of {name} below the work; it was passed over."
+    other_files = {each.file for each in exercises} - {exercise.file}
+    for file, rival in rivals:
+        is_other_version = rival.is_started and not rival.is_alias and file.code != taken.code
+        if is_other_version and sources.original_name(file.path) not in other_files:
+            top = os.path.commonpath([taken.path, file.path])
+            one, other = (each.path.relative_to(top).as_posix() for each in (taken, file))
+            yield f"{name} was taken from {one}, but is in {other} too."
 
 
-def _exercises_in(
-    path: Path, cells: list[sources.Cell], exercises: Sequence[Exercise]
-) -> dict[Exercise, Definition]:
-    everything = [
-        ((cell.language, name), definition)
-        for cell in cells
-        for name, definition in (_in_r if cell.language == "r" else _in_python)(path, cell)
-    ]
-    # The last definition counts, and `knn = something` only if there is none.
-    defined = dict(sorted(everything, key=lambda pair: not pair[1].is_alias))
+def _exercises_in(file: CodeFile, exercises: Sequence[Exercise]) -> dict[Exercise, Definition]:
     found = {
-        each: defined[key] for each in exercises if (key := (each.language, each.name)) in defined
+        each: file.defined[key]
+        for each in exercises
+        if (key := (each.language, each.defines)) in file.defined
     }
-    # Beside a function that is surely an exercise, imports and namesakes are just its helpers.
     sure = {
-        each: place
-        for each, place in found.items()
-        if sources.original_name(path) == each.file
-        or place.parameters == list(each.parameters)
-        or (each.name in ("knn", "my_knn") and not place.is_alias)
+        each: definition
+        for each, definition in found.items()
+        if sources.original_name(file.path) == each.file
+        or has_stub_parameters(definition, each)
+        or (each.task_name.startswith("label") and not definition.is_alias)  # a whole classifier
     }
+    # Beside the one exercise that a file is about, imports and namesakes are just its helpers.
+    if len({each.file for each in sure}) > 1:
+        return {each: found[each] for each in found if each in sure or not found[each].is_alias}
     return sure or found
-
-
-def _in_python(path: Path, cell: sources.Cell) -> Iterator[tuple[str, Definition]]:
-    statements, broken = sources.parse(cell)
-    for text, _ in broken:
-        yield from ((name, Definition(path, None)) for name in sources.functions_named_in(text))
-    for node in statements:  # the list grows
-        match node:
-            case ast.FunctionDef():
-                body = node.body[1:] if ast.get_docstring(node) else node.body
-                is_stub = len(body) == 1 and _raises_not_implemented(body[0])
-                yield node.name, Definition(path, [a.arg for a in node.args.args], not is_stub)
-            case ast.Assign([ast.Name(name)], ast.Lambda(arguments)):
-                yield name, Definition(path, [a.arg for a in arguments.args])
-            case ast.Assign([ast.Name(name)], ast.Name() | ast.Attribute() | ast.Call()):
-                yield name, Definition(path, None, is_alias=True)
-            case ast.ImportFrom(names=names):
-                for alias in names:
-                    yield alias.asname or alias.name, Definition(path, None, is_alias=True)
-            case ast.If() | ast.Try() | ast.With():
-                statements += node.body
-
-
-def _raises_not_implemented(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Raise) and "NotImplementedError" in ast.unparse(node)
-
-
-def _in_r(path: Path, cell: sources.Cell) -> Iterator[tuple[str, Definition]]:
-    header = r"^[ \t]*([\w.]+)\s*(?:<<?-|=)\s*(?:function|\\)\s*\(([^)]*)\)"
-    code = re.sub(r"#.*", "", cell.text)
-    for found in re.finditer(header, code, re.MULTILINE):
-        before = code[: found.start()]
-        if found[0][0].isspace() and before.count("{") > before.count("}"):
-            continue  # a helper inside another function
-        parameters = [each.split("=")[0].strip() for each in found[2].split(",")]
-        yield found[1], Definition(path, parameters, not _R_STUB.match(code, found.end()))

@@ -2,13 +2,22 @@
 
 import re
 
-from knn_scratch.classroom.exercise import Mistake
+from knn_scratch.classroom.tasks.task import Mistake
 
 _TABLE = [
     (
         "unfinished",
         r"^NotImplementedError|^Not written yet",
         "This line is left from a stub. Write that function first.",
+    ),
+    (
+        "Python 2",
+        r"Missing parentheses in call to 'print'"
+        r"|name '(xrange|raw_input|unicode|long)' is not defined"
+        r"|has no attribute '(iteritems|itervalues|iterkeys|has_key|maxint)'"
+        r"|'(dict_keys|dict_values|dict_items|zip|map)' object is not subscriptable"
+        r"|^SyntaxError.* @ .*line \d+: print [^(]",
+        "This line is Python 2. Write print(...), range, .items() and list(...) as Python 3 does.",
     ),
     (
         "syntax error",
@@ -21,19 +30,18 @@ _TABLE = [
         "Look for a loop whose condition never changes, or for something that it waits for.",
     ),
     ("too much memory", r"^Stopped: it took|MemoryError", "Does an array or a list keep growing?"),
-    ("too much output", r"^Stopped: it printed", "Take the printing out of your loops."),
     ("crash", r"^The process ended", "It crashed or quit. Return the answer instead."),
     ("exit", r"^SystemExit", "It calls exit(). Return the answer instead."),
     ("input", r"^EOFError: EOF when reading", "Nobody answers input(). Use the arguments."),
     (
         "no return",
-        r"^returned None$",
+        r"(?m)^returned (None|NULL|\[None, None, None\])$",
         "It returns nothing. Printing an answer is not returning it.",
     ),
     (
         "wrong parameters",
         r"required positional argument|takes \d+ positional argument|^unused argument",
-        "A call does not fit the function's parameters. Keep them as they are in the stub.",
+        "A call does not fit the function's parameters. If there is a stub, keep its parameters.",
     ),
     (
         "^ for a power",
@@ -42,19 +50,33 @@ _TABLE = [
     ),
     (
         "R's mode()",
-        r'^returned "numeric"$',
+        r'(?m)^returned "numeric"$',
         "R's mode() gives the type of a vector. Count the labels with table().",
+    ),
+    (
+        "old scipy mode",
+        r"invalid index to scalar variable.* @ .*\bmode\b",
+        "Since scipy 1.11, stats.mode(labels)[0] is the label itself. Drop the second [0].",
+    ),
+    (
+        "array for a number",
+        r"^ValueError: setting an array element with a sequence"
+        r"|only 0-dimensional arrays can be converted",
+        "This line uses an array where one number belongs, which today's numpy refuses even for "
+        "an array of one. Take the number out, with [0] or .item().",
     ),
     ("endless recursion", r"^RecursionError", "A function keeps calling itself."),
     (
         "removed alias",
-        r"module 'numpy' has no attribute '(int|float|bool|object|str)'",
-        "np.int, np.float and the like were removed from numpy. Write plain int or float.",
+        r"module 'numpy' has no attribute '(int|float|bool|object|str|asscalar|product)'"
+        r"|was removed in the NumPy 2",
+        "This name was removed from numpy. Write int, float, np.inf or np.asmatrix in place of "
+        "np.int, np.float, np.Inf or np.mat.",
     ),
     (
         "missing library",
         r"^ModuleNotFoundError|^(could not find function.*)?there is no package called",
-        "It needs a library or file that is not here. The exercises need only numpy, or base R.",
+        "It needs a library or file that is not here. Install it, or do without.",
     ),
     (
         "undefined name",

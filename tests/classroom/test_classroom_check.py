@@ -9,8 +9,7 @@ from click.testing import CliRunner
 
 import knn_scratch
 from knn_scratch.classroom import check
-from knn_scratch.classroom.catalog import EXERCISES
-from knn_scratch.classroom.handout import notebook
+from knn_scratch.classroom.course import load_course
 from knn_scratch.cli import main
 from knn_scratch.errors import InputError
 from knn_scratch.resources import bundled
@@ -23,6 +22,7 @@ def knn(training_data, training_labels, x, n):
 """
 VOTE = "def majority_label(labels):\n    return max(labels, key=list(labels).count)\n"
 SOLUTIONS = bundled("exercises") / "solutions"
+EXERCISES = {exercise.name: exercise for exercise in load_course().exercises}
 IN_R = ["get_knn", "my_knn"]
 
 
@@ -33,6 +33,15 @@ def knn_command(*arguments):
 def saved(path, text):
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path
+
+
+def notebook(cells):
+    """Return a notebook with a text cell before each code cell."""
+    kinds = [
+        ("markdown", "Text") if n % 2 == 0 else ("code", cells[n // 2])
+        for n in range(2 * len(cells))
+    ]
+    return json.dumps({"cells": [{"cell_type": kind, "source": text} for kind, text in kinds]})
 
 
 def first_failure(report):
@@ -65,7 +74,7 @@ def test_the_student_folder_scores_zero_and_is_never_overwritten(tmp_path):
     assert knn_command("exercises", tmp_path).exit_code == 0
     result = knn_command("check", tmp_path, "--json")
     report = json.loads(result.stdout)
-    assert (result.exit_code, report["score"], report["possible"]) == (1, 0, 120)
+    assert (result.exit_code, report["score"], report["possible"]) == (1, 0, 170)
     assert [(each["name"], each["file"], each["status"]) for each in report["exercises"]] == [
         (name, exercise.file, "not started") for name, exercise in EXERCISES.items()
     ]
@@ -89,15 +98,15 @@ def test_a_failure_shows_a_tiny_input_that_really_fails(tmp_path):
     path = saved(tmp_path / "work.py", code)
     result = knn_command("check", path, "--json")
     (exercise,) = json.loads(result.stdout)["exercises"]
-    assert (result.exit_code, exercise["score"]) == (1, 9)
+    assert (result.exit_code, exercise["score"]) == (1, 9.5)
     assert exercise["causes"] == ["uint8 wrap-around"]
 
     (failure,) = filter(None, (each["failure"] for each in exercise["checks"]))
     pasted = {}
     exec("\n".join([code, *failure["input"]]), pasted)
-    arguments = [pasted[name] for name in EXERCISES["knn"].parameters]
+    arguments = [pasted[name] for name in ("data", "labels", "x", "k")]
     label, rows = pasted["knn"](*arguments)
-    assert pasted["training_data"].shape == (2, 1)
+    assert pasted["data"].shape == (2, 2)
     assert failure["returned"] == str((int(label), rows.tolist()))
     label, rows = knn_scratch.knn(*arguments)
     assert failure["right"].startswith(str((int(label), rows)))
@@ -139,7 +148,7 @@ def test_a_notebook_with_magics_and_an_exception(tmp_path):
         "def tally(labels):\n    return labels[99]",
         "%time FIRST = 0\ndef majority_label(labels):\n    return FIRST + tally(labels)",
     ]
-    text = json.dumps(notebook("".join(f"Text\n```python\n{cell}\n```\n" for cell in cells)))
+    text = notebook(cells)
     failure = first_failure(check(saved(tmp_path / "work.ipynb", text)))
     assert failure.place == "work.ipynb, cell 8, line 2: return labels[99]"
     assert failure.problem.startswith("IndexError")
@@ -184,7 +193,7 @@ def test_files_as_windows_saves_them_and_helpers_beside_them(tmp_path):
         ("work.py", "#" * 2**21, "over 1 MB of code"),
         ("work.ipynb", '{"cells": [', "not a readable notebook"),
         ("work.ipynb", "[]", "not a readable notebook"),
-        ("work.docx", VOTE, "not a .py, .ipynb, .R or .Rmd file"),
+        ("work.docx", VOTE, "not a .py, .ipynb, .R, .Rmd or .qmd file"),
     ],
     ids=range(6),
 )

@@ -1,5 +1,5 @@
-# Load a student's R code lazily. child.R sources this, and keeps `uses`,
-# `problems` and `measured`.
+# Load a student's R code lazily. worker.R sources this, and keeps `uses` and
+# `measured`.
 
 is_call_to <- function(code, names) {
   is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
@@ -46,30 +46,58 @@ statements_in <- function(cell, note) {
   })
 }
 
-load_cells <- function(cells) {
+is_function <- function(assignment) {
+  is_call_to(assignment[[3]], "function") && !is.call(assignment[[2]])
+}
+
+is_stub <- function(assignment) {
+  identical(all.names(assignment[[3]][[3]]), c("{", "stop"))
+}
+
+assignments_in <- function(code) calls_to(code, c("<-", "=", "<<-"))
+
+assigned_name <- function(assignment) {
+  c(all.vars(assignment[[2]]), as.character(assignment[[2]]))[1]
+}
+
+# Which statements give a new value to a name that was set above the definition
+# of a function in `called`?
+comes_too_late <- function(statements, called) {
+  sets <- lapply(statements, function(code) vapply(assignments_in(code), assigned_name, ""))
+  defined_at <- max(0, which(vapply(sets, function(names) any(names %in% called), NA)))
+  above <- unlist(sets[seq_len(defined_at)])
+  seq_along(sets) > defined_at & vapply(sets, function(names) any(names %in% above), NA)
+}
+
+# Returns an environment with the student's functions and variables.
+load_target <- function(target, called) {
   env <- new.env(parent = counting)
-  variables <- list()
+  problems <- character()
   note <- function(e) problems <<- c(problems, conditionMessage(e))
-  for (cell in cells) {
-    for (code in statements_in(cell, note)) {
-      for (each in calls_to(code, c("<-", "=", "<<-"))) {
-        name <- c(all.vars(each[[2]]), as.character(each[[2]]))[1]
-        if (is_call_to(each[[3]], "function") && !is.call(each[[2]])) {
-          env[[name]] <- eval(each[[3]], env)
-        } else {
-          variables[[name]] <- unique(c(variables[[name]], code))
-        }
-      }
-      for (each in calls_to(code, c("library", "require"))) {
-        tryCatch(eval(each, env), error = note)
+  statements <- do.call(c, lapply(target$cells, statements_in, note))
+  too_late <- comes_too_late(statements, called)
+  variables <- list()
+  for (code in statements[!(too_late & target$as_first_run)]) {
+    for (each in assignments_in(code)) {
+      name <- assigned_name(each)
+      if (!is_function(each)) {
+        variables[[name]] <- unique(c(variables[[name]], code))
+      } else if (!(is_stub(each) && name %in% names(env))) { # a stub never replaces work
+        env[[name]] <- eval(each[[3]], env)
       }
     }
+    for (each in calls_to(code, c("library", "require"))) {
+      tryCatch(eval(each, env), error = note)
+    }
   }
-  attr(env, "functions") <- names(env)
-  for (name in setdiff(names(variables), names(env))) {
+  functions <- names(env)
+  for (name in setdiff(names(variables), functions)) {
     postpone(name, variables[[name]], env)
   }
-  env
+  list(
+    env = env, functions = functions, problems = problems, reuses_names = any(too_late),
+    titles = vapply(target$cells, `[[`, "", "title")
+  )
 }
 
 # The package functions that `name` refers to, directly or through helpers.

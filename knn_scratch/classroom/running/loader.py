@@ -21,7 +21,7 @@ from knn_scratch.classroom.running.statements import (
     Statement,
     names_in,
     needed_for,
-    one_import_each,
+    simple_imports,
 )
 
 PACKAGE = "submission"  # starts the `__name__` of each of the student's files
@@ -38,71 +38,106 @@ class LazyModule:
     """Fills `module` on demand. `execute` runs a statement; if that fails, the rest still run."""
 
     def __init__(
-        self, name: str, cells: Sequence[sources.Cell], execute: Callable[..., None]
+        self,
+        path: Path,
+        cells: Sequence[sources.Cell],
+        execute: Callable[..., None],
+        as_first_run: bool = False,
     ) -> None:
-        self.execute = execute
-        self.waiting: list[Statement] = []
+        self.execute, self.as_first_run = execute, as_first_run
+        self.statements: list[Statement] = []
+        self.has_run: set[Statement] = set()
+        self.asked_for: set[str] = set()
         self.errors: dict[str, BaseException] = {}  # why a name has no value
+        self.reuses_names = False  # whether `as_first_run` would make a difference
         for cell in cells:
             if cell.language == "python":
                 self._add(cell)
-        self.module = ModuleType(f"{PACKAGE}.{name}")
-        public = {each.defines for each in self.waiting} - {""}  # for `from ... import *`
+        self.defined = {each.defines for each in self.statements} - {""}
+        self.module = ModuleType(f"{PACKAGE}.{path.stem}")
+        names = {name for each in self.statements if each.is_cheap for name in each.sets}
         vars(self.module).update(
-            __getattr__=self.get, __all__=sorted(public), __file__=f"{name}.py", __lazy__=self
+            __getattr__=self.get,
+            __all__=sorted(name for name in names if not name.startswith(("_", "*"))),
+            __file__=str(path),
+            __lazy__=self,
         )
         sys.modules[self.module.__name__] = self.module  # dataclasses look there
 
     def _add(self, cell: sources.Cell) -> None:
         linecache.cache[cell.title] = (0, None, cell.text.split("\n"), cell.title)
         nodes, broken = sources.parse(cell)
-        for node in one_import_each(nodes):
+        for node in simple_imports(nodes):
             try:
                 tree = ast.Module([node], [])
                 code = compile(tree, cell.title, "exec", __future__.annotations.compiler_flag)
             except SyntaxError as error:  # such as a misplaced `return`
                 broken.append((ast.unparse(node), error))
                 continue
-            self.waiting.append(Statement.of(node, code, self.waiting))
+            statement = Statement.of(node, code, self.statements)
+            is_written = any(each.defines == statement.defines for each in self.statements)
+            if not (sources.is_stub(node) and is_written):  # a stub never replaces work
+                self.statements.append(statement)
         for text, problem in broken:
-            self.errors |= dict.fromkeys(sources.functions_named_in(text), problem)
+            self.errors |= dict.fromkeys(sources.names_defined_in(text), problem)
 
     def get(self, name: str) -> Any:
         """Run whatever `name` depends on, in the file's order, and return its value."""
-        if not name.startswith("__"):
-            needed = needed_for(name, self.waiting, set(self.errors))
-            self.waiting = [each for each in self.waiting if each not in needed]
-            for statement in needed:
-                import_ahead(statement.code)
-                try:
-                    self.execute(statement.code, vars(self.module))
-                except BaseException as error:
-                    self.errors = dict.fromkeys(statement.sets, error) | self.errors
+        if not name.startswith("__") and name not in self.asked_for:
+            self.asked_for.add(name)
+            broken = set(self.errors)
+            at_the_end = needed_for(name, self.statements, broken, as_first_run=False)
+            at_first = needed_for(name, self.statements, broken, as_first_run=True)
+            self.reuses_names |= at_first != at_the_end
+            self._run(at_first if self.as_first_run else at_the_end)
         if name in vars(self.module):
             return vars(self.module)[name]
         raise self.errors.get(name) or AttributeError(f"{name} is not defined at the top level")
 
+    def _run(self, needed: list[Statement]) -> None:
+        for statement in (each for each in needed if each not in self.has_run):
+            self.has_run.add(statement)
+            import_ahead(statement.code)
+            try:
+                self.execute(statement.code, vars(self.module))
+            except BaseException as error:
+                self.errors = dict.fromkeys(statement.sets, error) | self.errors
+
 
 class Siblings:
-    """Lets `import` find the student's other files in `folder`, and loads them lazily too."""
+    """Lets `import` find the student's other files, and loads them lazily too.
+
+    They lie in `folder` or one level below it, or one of a notebook's `cells` writes them.
+    """
 
     def __init__(self, execute: Callable[..., None]) -> None:
         self.execute = execute
         self.folder: Path | None = None
+        self.cells: Sequence[sources.Cell] = ()
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         """Answer for a file or a folder of that name, as `sys.meta_path` expects."""
-        if self.folder:
-            path = self.folder.joinpath(*name.split("."))
-            if (script := sources.or_its_copy(path.with_suffix(".py"))).is_file():
-                return ModuleSpec(name, self, origin=str(script))  # type: ignore[arg-type]
-            if path.is_dir():
-                return ModuleSpec(name, None, is_package=True)
-        return None
+        if not self.folder:
+            return None
+        relative = name.replace(".", "/")
+        if written := sources.written_by(self.cells, f"{relative}.py"):
+            return self._spec(name, self.folder / f"{relative}.py", written)
+        script = sources.or_its_copy(self.folder / f"{relative}.py")
+        package = self.folder / relative / "__init__.py"
+        for path in (script, package, *sorted(self.folder.glob(f"*/{relative}.py"))):
+            if path.is_file():
+                return self._spec(name, path, sources.read(path), is_package=path is package)
+        return ModuleSpec(name, None, is_package=True) if package.parent.is_dir() else None
+
+    def _spec(
+        self, name: str, path: Path, cells: Sequence[sources.Cell], is_package: bool = False
+    ) -> ModuleSpec:
+        loader: Any = self
+        return ModuleSpec(name, loader, origin=str(path), loader_state=cells, is_package=is_package)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        """Read the file."""
-        return LazyModule(spec.name, sources.read(Path(str(spec.origin))), self.execute).module
+        """Return a module that is still empty."""
+        return LazyModule(Path(str(spec.origin)), spec.loader_state, self.execute).module
 
     def exec_module(self, module: ModuleType) -> None:
         """Run nothing yet."""

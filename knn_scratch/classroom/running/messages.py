@@ -1,4 +1,9 @@
-"""What is sent to a child process, and what comes back."""
+"""What the checker and a worker process tell each other.
+
+The checker writes the file `request` in the worker's folder, and sends a line to its standard
+input. The worker appends a line of JSON to the file `replies` once it has loaded the code, and
+another after each call. Then it prints DONE. A growing file shows that it is making progress.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,33 +12,41 @@ from typing import Any, NamedTuple
 
 from knn_scratch.classroom.sources import Cell
 
-MARK = "@@knn-reply "  # starts a line of JSON, amid whatever the student prints
+READY = "@@knn-ready"  # followed by the id of the process that will run the next student's code
+DONE = "@@knn-done"
+LOADING_SECONDS = 30  # the first import of a large library can be slow
 
 
 class Limits(NamedTuple):
-    """The time for one call, the memory of a child, and what one call may print."""
+    """The time for one call, and the memory for one student's code."""
 
     seconds: float = 3
     megabytes: int = 1024
-    output: int = 2**22
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """The function `name` in the `cells` of a file, or else a `pickled` function."""
+    """A student's code: the `cells` of a file, or else a `pickled` function.
+
+    Normally a global name has the last value that the file gives it. With `as_first_run`, it
+    keeps the value that it had when the student's function was defined.
+    """
 
     file: str
-    name: str
     cells: Sequence[Cell] = ()
     folder: Path | None = None  # holds other files that it may import
     pickled: bytes = b""
+    as_first_run: bool = False
 
 
-class Task(NamedTuple):
-    """Calls to make. If one has to be stopped, the later ones are not made."""
+class Request(NamedTuple):
+    """Evaluate `call` once for each of `inputs`, which are pickled dictionaries of variables."""
 
-    target: Target
-    calls: Sequence[tuple[Any, ...]]
+    target_number: int
+    target: Target | None  # sent only the first time
+    call: str
+    inputs: Sequence[bytes]
+    seconds: float
 
 
 class Reply(NamedTuple):
@@ -43,8 +56,8 @@ class Reply(NamedTuple):
     shown: str = ""  # the value as the student's language writes it
     error: str = ""
     place: str = ""  # the student's line at which the error arose
-    stopped: bool = False
+    stopped: bool = False  # then the later calls of the request were not made
     warnings: Sequence[str] = ()
-    changed: Sequence[int] = ()  # the positions of arguments that were modified
+    changed: Sequence[str] = ()  # the variables that were modified
     uses: Sequence[str] = ()  # library functions and global data; each is in at least one reply
     loop: str = ""  # a line that ran hundreds of times

@@ -1,14 +1,15 @@
-"""Write values, and a child's whole job, as R source code."""
+"""Write values, and a request to the worker, as R source code."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from knn_scratch.classroom import sources
-from knn_scratch.classroom.running.messages import MARK, Limits, Target, Task
+from knn_scratch.classroom.running.messages import Request, Target
 from knn_scratch.errors import InputError
 
 
@@ -22,18 +23,25 @@ def literal(value: Any) -> str:
     """Return R code for a number, a string, a vector, a matrix or a data frame.
 
     >>> literal(np.array([[1, 2.5], [3, 4]]))
-    'cbind(c(1, 3), c(2.5, 4))'
+    'matrix(c(1, 2.5, 3, 4), nrow = 2, byrow = TRUE)'
     """
     if isinstance(value, DataFrame):
         return f"as.data.frame({literal(value.values)})"
-    if isinstance(value, np.ndarray):
-        value = value.T.tolist()
-    if isinstance(value, list):
-        function = "cbind" if isinstance(value[0], list) else "c"
-        return f"{function}({', '.join(map(literal, value))})"
+    if isinstance(value, list | tuple) and any(np.ndim(each) for each in value[:2]):
+        return f"list({', '.join(map(literal, value))})"
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        return f"matrix({literal(value.ravel())}, nrow = {len(value)}, byrow = TRUE)"
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"c({', '.join(map(literal, value))})"
     if isinstance(value, str):  # whatever the text is, it cannot end the string
         return '"' + re.sub(r'[^ -~]|["\\]', _escape, value) + '"'
-    return f"{value:.12g}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if value is None or not math.isfinite(value):
+        return {"inf": "Inf", "-inf": "-Inf"}.get(str(value), "NA")
+    return repr(value).removesuffix(".0")
 
 
 def _escape(found: re.Match[str]) -> str:
@@ -41,29 +49,30 @@ def _escape(found: re.Match[str]) -> str:
     return f"\\U{{{0xFFFD if 0xD800 <= code <= 0xDFFF else code:x}}}"
 
 
-def job(tasks: Sequence[Task], limits: Limits) -> str:
-    """Return an R expression that describes `tasks` to child.R."""
-    targets = list(dict.fromkeys(task.target for task in tasks))
+def named_list(values: dict[str, Any]) -> str:
+    """Return R code for a list with names."""
+    return _list(f"{literal(name)} = {literal(value)}" for name, value in values.items())
 
-    def described(target: Target) -> str:
-        cells = (
-            f"list(title = {literal(cell.title)}, lines = {literal(lines)})"
-            for cell in _with_sourced(target, target.cells, {target.file})
-            if (lines := cell.text.splitlines())
+
+def request(request: Request) -> bytes:
+    """Return an R expression that describes a request to worker.R."""
+    target = "NULL"
+    if request.target:
+        cells = _with_sourced(request.target, request.target.cells, {request.target.file})
+        listed = _list(
+            named_list({"title": cell.title, "lines": cell.text.splitlines()})
+            for cell in cells
+            if cell.text.strip()
         )
-        return f"list(name = {literal(target.name)}, cells = {_list(cells)})"
-
-    def listed(task: Task) -> str:
-        calls = _list(_list(map(literal, arguments)) for arguments in task.calls)
-        return f"list(target = {targets.index(task.target) + 1}, calls = {calls})"
-
+        target = f"list(cells = {listed}, as_first_run = {literal(request.target.as_first_run)})"
     return (
-        f"list(mark = {literal(MARK)}, seconds = {limits.seconds}, "
-        f"targets = {_list(map(described, targets))}, tasks = {_list(map(listed, tasks))})\n"
-    )
+        f"list(number = {request.target_number + 1}, target = {target}, "
+        f"call = {literal(request.call)}, seconds = {request.seconds}, "
+        f"inputs = {_list(each.decode() for each in request.inputs)})\n"
+    ).encode()
 
 
-def _list(items: Iterator[str]) -> str:
+def _list(items: Iterable[str]) -> str:
     return "list(" + ",\n".join(items) + ")"
 
 

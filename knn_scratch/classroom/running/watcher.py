@@ -34,7 +34,8 @@ class Watcher:
         self._counts: dict[CodeType, Counter[int]] = defaultdict(Counter)  # of the last call
         self._globals: dict[CodeType, dict[str, Any]] = {}
         self._called: set[str] = set()  # library functions, in the last call
-        self.seen: dict[CodeType, set[int]] = defaultdict(set)
+        self._reported: set[str] = set()
+        self._seen: dict[CodeType, set[int]] = defaultdict(set)
 
     def _is_students(self, module: object) -> bool:
         return str(module).partition(".")[0] in self.packages
@@ -76,6 +77,11 @@ class Watcher:
         self._counts.clear()
         self._called.clear()
 
+    def forget_uses(self) -> None:
+        """Have `new_uses` report again what it has reported before."""
+        self._reported.clear()
+        self._seen.clear()
+
     def busiest_line(self) -> str:
         """Quote the first line that ran many times, if there is one."""
         for code, counts in self._counts.items():
@@ -86,15 +92,16 @@ class Watcher:
 
     def new_uses(self) -> Iterator[str]:
         """Name the library functions called, and what newly run lines refer to."""
-        yield from self._called  # compiled libraries do not show here
+        yield from self._called - self._reported  # compiled libraries do not show here
+        self._reported |= self._called
         for code, counts in self._counts.items():
-            if counts.keys() - self.seen[code]:
-                self.seen[code].update(counts)
+            if counts.keys() - self._seen[code]:
+                self._seen[code].update(counts)
                 names = {
                     each.argval
                     for each in dis.get_instructions(code)
                     if each.opcode in dis.hasname and each.positions
-                    if each.positions.lineno in self.seen[code]
+                    if each.positions.lineno in self._seen[code]
                 }
                 yield from self._look_up(names, self._globals[code])
 
