@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_scratch.core import search, validation, voting
-from knn_scratch.core.choosing_k import leave_one_out, predictions_by_k
+from knn_scratch.core.choosing_k import predictions_by_k
 from knn_scratch.core.matches import Neighbors
 from knn_scratch.core.splitting import stratified_rows
 from knn_scratch.datasets import Dataset
@@ -148,7 +148,9 @@ class Baseline:
             return search_folds(self.folds_of(self.dataset), max_k)
         groups = self.dataset.groups
         max_k = min(max_k, len(groups) - int(np.bincount(groups).max()))
-        return Searched(leave_one_out(self.index, max_k, groups), self.targets, self.targets)
+        return Searched(
+            search.nearest_others(self.index, max_k, groups), self.targets, self.targets
+        )
 
 
 def search_folds(folds: Iterable[Split], max_k: int) -> Searched:

@@ -57,19 +57,8 @@ def _held_out_within(base: Baseline, radius: float) -> Iterator[Block]:
             yield Block(found, fold.targets, fold.truth[rows])
     else:
         rows = base.sample(base.targets, base.plan.radius_rows)
-        found = _others_within(base.index, radius, rows, base.dataset.groups)
+        found = search.others_within(base.index, radius, rows, base.dataset.groups)
         yield Block(found, base.targets, base.targets[rows])
-
-
-def _others_within(
-    index: search.Index, radius: float, rows: np.ndarray, groups: np.ndarray
-) -> Iterator[Matches]:
-    """Yield the rows within `radius` of each of `rows`, apart from those of its own group."""
-    first = 0
-    for found in index.within(index.data[rows], radius):
-        own_group = groups[rows[first + found.query_index]]
-        yield found.take(np.flatnonzero(groups[found.rows] != own_group))
-        first += found.n_queries
 
 
 def _vote_within(
@@ -83,7 +72,7 @@ def _vote_within(
     for block in blocks:
         truth.append(block.truth)
         for found in block.found:
-            by_radius = [found.take(np.flatnonzero(found.distances <= r)) for r in radii]
+            by_radius = [found.where(found.distances <= r) for r in radii]
             winners.append([voting.winners(near, block.targets, n_classes) for near in by_radius])
             voters.append([near.counts() for near in by_radius])
     n_voters = np.hstack(voters)
