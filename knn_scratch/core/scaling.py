@@ -48,12 +48,16 @@ def spread_ratio(data: np.ndarray) -> tuple[int, int, float] | None:
     The ratio is that of their standard deviations. It takes two features that vary at all.
     """
     spreads = _deviations(data)
+    wide = int(spreads.argmax())
+    widest = spreads[wide]
+    if data.shape[1] > 50:
+        # A pixel near the edge is nearly always blank, but its range shows the common unit.
+        spreads = np.maximum(spreads, data.max(axis=0) / 3 - data.min(axis=0) / 3)
     order = spreads.argsort(kind="stable")[np.count_nonzero(spreads == 0) :]
     if len(order) < 2:
         return None
-    # A wide table always has some nearly constant columns, so its median is the fair comparison.
-    wide, narrow = order[-1], order[(len(order) - 1) // (2 if len(order) > 50 else 4)]
-    return int(wide), int(narrow), float(spreads[wide] / spreads[narrow])
+    narrow = int(order[(len(order) - 1) // 4])
+    return wide, narrow, float(widest / spreads[narrow])
 
 
 def _deviations(data: np.ndarray) -> np.ndarray:

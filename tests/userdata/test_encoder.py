@@ -62,6 +62,7 @@ def test_queries_are_matched_by_name_and_never_blocked():
         ["0", "1", "2", "3+"] * 10,
         ["1st", "2nd", "3rd", "3rd", "3rd"] * 8,
         ["2", "4", "more"] * 10,
+        ["< 100 DM"] * 20 + ["> 1000 DM", "101 - 500 DM", "unknown"],
         pd.Categorical([10, 20, 30] * 10),
     ],
 )

@@ -107,6 +107,14 @@ def test_scaling_sees_only_the_training_rows(method):
     np.testing.assert_allclose(data.test_data[:, 0], (SIZE + 1000 - offset) / unit)
 
 
+def test_features_that_are_nearly_constant_do_not_make_a_wide_table_look_swamped():
+    data = RNG.uniform(size=(200, 60))
+    data[5:, :40] = 0
+    assert scaling.spread_ratio(data)[2] < 2
+    data[:, -1] *= 100
+    assert scaling.spread_ratio(data)[2] > 50
+
+
 def test_scaling_constant_and_huge_features():
     data = [[0.1, 1e200], [0.1, -1e200], [0.1, 1e200], [0.1, -1e200]]
     np.testing.assert_allclose(scaling.Scaler.fit(data).transform(data)[0], [0, 1], atol=1e-12)

@@ -196,7 +196,7 @@ def _save(
 def _draw(path: Path, estimator: Any, dataset: Dataset, queries: Queries) -> None:
     from knn_scratch.plots import sheet  # imports matplotlib
 
-    unit = "" if dataset.scale == "none" else " (scaled)"
+    unit = " (scaled)" if dataset.scaler else ""
     sheet.save(
         path,
         estimator,

@@ -15,7 +15,6 @@ from knn_scratch.userdata import numerals
 GAPS_AMONG_WORDS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null"})
 GAPS_AMONG_NUMBERS = GAPS_AMONG_WORDS | {"-", ".", "none"}
 FEW_VALUES = 10
-AROUND_NUMBERS = "()<>=~*+- "  # (1.5) and <0.1 are no numbers, but they are no words either
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +135,9 @@ class Column:
             return False
         texts, counts = list(compress(self.texts, ~self.gaps)), self.counts[~self.gaps]
         shares = counts / counts.sum()
-        pairs = [numerals.split_unit(text.strip(AROUND_NUMBERS)) for text in texts]
+        # Few values such as "< 100" name ranges. Many are numbers that someone has annotated.
+        around = "()<>=~*+- " if len(texts) > FEW_VALUES else ""
+        pairs = [numerals.split_unit(text.strip(around)) for text in texts]
         is_number = np.array([numerals.is_number(number) for number, _ in pairs])
         if len({unit for _, unit in pairs}) > 3:  # such as the seats 12A to 12F
             is_number &= [not unit for _, unit in pairs]
