@@ -97,10 +97,7 @@ def _by_hand(case: Case) -> str:
 
 
 def _constant(value: float) -> Step:
-    def statistic(rows: np.ndarray, axis: int, keepdims: bool) -> float:
-        return value
-
-    return statistic
+    return lambda *_, **__: value
 
 
 def _wrong_spread(what: str, *variants: Step) -> Mistake:
@@ -116,7 +113,7 @@ _MISTAKES = [
         "The model must learn nothing from the rows that it is tested on.",
         "learn_from",
         [
-            lambda *tables: (np.vstack(tables),) * 2,
+            lambda data, queries: (np.vstack([data, queries]),) * 2,
             lambda data, queries: (data, np.vstack([data, queries])),
         ],
     ),
