@@ -6,9 +6,9 @@ cd "${AUTOGRADER:-/autograder}/source"
 apt-get update
 DEBIAN_FRONTEND=noninteractive xargs apt-get install -y --no-install-recommends < packages.txt
 
-# The kit needs Python 3.11 or later. uv fetches one if the image has none, as in Ubuntu 22.04.
+# uv fetches the Python that the instructor used, if the image lacks it.
 python3 -m venv installer
 installer/bin/pip install uv
-installer/bin/uv venv --python '>=3.11' venv
+installer/bin/uv venv --python "$(cat python.txt)" venv
 installer/bin/uv pip install --python venv/bin/python --compile-bytecode -r requirements.txt
 venv/bin/python -m compileall -q knn_scratch
