@@ -28,8 +28,9 @@ def test_a_missing_library(monkeypatch, name, module, remedy):
     assert remedy in message_of(IMPLEMENTATIONS[name].load)
 
 
-def test_opencv_5_without_ml(monkeypatch):
-    monkeypatch.setitem(sys.modules, "cv2", types.SimpleNamespace(__version__="5.0.0"))
+@pytest.mark.parametrize("left_over", [{}, {"ml": types.ModuleType("ml")}])
+def test_opencv_5_without_ml(monkeypatch, left_over):
+    monkeypatch.setitem(sys.modules, "cv2", types.SimpleNamespace(__version__="5.0.0", **left_over))
     message = message_of(IMPLEMENTATIONS["opencv"].load)
     assert "OpenCV 5.0.0 has no cv2.ml" in message
     assert message.index("pip uninstall") < message.index("pip install opencv-contrib-python")

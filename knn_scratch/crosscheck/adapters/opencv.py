@@ -29,7 +29,8 @@ def _load() -> str:
         remedy = _replace_with('"opencv-python-headless>=4.10.0.84,<5"')
         raise UnavailableError(f"OpenCV does not load ({error}). {remedy}") from error
     version = f"OpenCV {getattr(cv2, '__version__', '(damaged)')}"
-    if not hasattr(cv2, "ml"):
+    # Version 5, installed over 4, leaves an empty cv2.ml.
+    if not hasattr(getattr(cv2, "ml", None), "KNearest"):
         remedy = _replace_with("opencv-contrib-python")
         raise UnavailableError(f"{version} has no cv2.ml; from 5 on it is in contrib. {remedy}")
     return version
