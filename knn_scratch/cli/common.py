@@ -24,7 +24,7 @@ seed_option = click.option(
     type=click.IntRange(0),
     default=0,
     show_default=True,
-    help="Decides which rows those are.",
+    help="Decides which rows are sampled or held out.",
 )
 
 

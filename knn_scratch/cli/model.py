@@ -15,6 +15,8 @@ from knn_scratch.datasets import Dataset
 from knn_scratch.recipes import RECIPES, RecipeClassifier
 
 FOLDS = 5
+# The other metrics need particular data, such as angles or booleans, which scaling would spoil.
+METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "hamming", "minkowski")
 METRICS_TRIED = ("euclidean", "manhattan")
 NAMES = ("k", "metric", "p", "weights", "recipe", "regression")
 # A recipe settles all of these itself, and a mean has no ties.
@@ -44,7 +46,7 @@ _OPTIONS = [
         help="How many neighbors vote; auto cross-validates on the training rows. "
         "Except for images, it also chooses the metric and weights that you do not give.",
     ),
-    click.option("--metric", type=click.Choice(metrics.NAMES), help="[default: euclidean]"),
+    click.option("--metric", type=click.Choice(METRICS), help="[default: euclidean]"),
     click.option("-p", type=float, help="The power of the Minkowski metric."),
     click.option("--weights", type=click.Choice(voting.WEIGHTS), help="[default: uniform]"),
     click.option(

@@ -94,7 +94,7 @@ def choose_k(
     distance = metrics.resolve(metric, p)
     if folds == "loo" and group.any():
         k = min(max_k, len(data) - int(np.bincount(group).max()))
-        found = leave_one_out(search.index_for(data, distance), k, group)
+        found = search.nearest_others(search.index_for(data, distance), k, group)
     else:
         fold = fold_numbers(targets, folds, seed, group, regression)
         found = _neighbors_in_other_folds(data, distance, max_k, fold)
@@ -138,23 +138,6 @@ def predictions_by_k(
         weight = weight / weight[0]  # the nearest weighs most, so the sums cannot overflow
         return np.asarray((weight * votes).cumsum(axis=0) / weight.cumsum(axis=0))
     return _running_winners(np.ascontiguousarray(votes), np.ascontiguousarray(weight), ties)
-
-
-def leave_one_out(index: search.Index | Any, k: int, groups: np.ndarray) -> Neighbors:
-    """Return each row's `k` nearest rows, leaving out all that share its value in `groups`."""
-    sizes = np.bincount(groups)[groups]
-    if sizes.max() == 1:
-        return search.nearest_others(index, k)
-    found = Neighbors(np.empty((len(groups), k)), np.empty((len(groups), k), np.intp))
-    for size in np.unique(sizes).tolist():
-        # Ask for as many more neighbors as the group has rows; then `k` others are among them.
-        queries = np.flatnonzero(sizes == size)
-        distances, rows = index.nearest(index.data[queries], k + size)
-        in_group = groups[rows] == groups[queries, None]
-        others = in_group.argsort(axis=1, kind="stable")[:, :k]
-        found.distances[queries] = np.take_along_axis(distances, others, axis=1)
-        found.rows[queries] = np.take_along_axis(rows, others, axis=1)
-    return found
 
 
 def _running_winners(votes: np.ndarray, weight: np.ndarray, ties: str) -> np.ndarray:

@@ -4,15 +4,14 @@ A file is two zero bytes, a type code, the number of dimensions, each dimension'
 as four bytes, and then the values. All numbers are big-endian.
 """
 
-import gzip
 import io
 import math
 import struct
-import zlib
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from zlib_ng import gzip_ng, zlib_ng  # like gzip and zlib, but twice as fast
 
 from knn_scratch.errors import InputError
 
@@ -30,9 +29,9 @@ def read_idx(path: str | PathLike[str]) -> np.ndarray:
             return _parse(file, path, capacity=path.stat().st_size)
         try:
             return _parse(
-                gzip.GzipFile(fileobj=file), path, capacity=GZIP_BEST_RATIO * path.stat().st_size
+                gzip_ng.GzipFile(fileobj=file), path, capacity=GZIP_BEST_RATIO * path.stat().st_size
             )
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:
             raise _damaged(path, f"is a truncated or corrupt gzip file ({error})") from error
 
 

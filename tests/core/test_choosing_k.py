@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from knn_scratch import KNeighborsClassifier, KNeighborsRegressor, choose_k
-from knn_scratch.core.choosing_k import leave_one_out, predictions_by_k
+from knn_scratch.core.choosing_k import predictions_by_k
 from knn_scratch.core.matches import Neighbors
-from knn_scratch.core.search import Index
 from knn_scratch.core.splitting import copy_groups, fold_numbers, held_out_rows
 from knn_scratch.errors import InputError
 
@@ -113,14 +112,3 @@ def test_copies_cannot_make_coin_tosses_predictable(kind, folds):
 def test_rows_that_are_equal_by_chance_are_not_copies(kind):
     data = BY_CHANCE[kind]
     assert copy_groups(data, data[:, 0]).tolist() == list(range(len(data)))
-
-
-def test_leaving_out_a_group_of_different_rows():
-    data, groups = np.array([[0.0], [1], [3], [7], [8]]), np.array([0, 0, 2, 0, 4])
-    assert leave_one_out(Index(data), 2, groups).rows.tolist() == [
-        [2, 4],
-        [2, 4],
-        [1, 0],
-        [4, 2],
-        [3, 2],
-    ]
