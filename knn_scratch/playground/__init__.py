@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
+from knn_scratch.errors import InputError
+
 if TYPE_CHECKING:
     from knn_scratch.datasets import Dataset
     from knn_scratch.playground.widget import DigitsWidget, PointsWidget
@@ -42,6 +44,8 @@ def play(
     from knn_scratch.playground.scene import Scene
     from knn_scratch.playground.widget import PointsWidget
 
+    if isinstance(X, str) and y is not None:
+        raise InputError(f"{X!r} names a ready-made set, which has its own labels; leave out y.")
     scene = samples.make(X, n_points, seed=seed) if isinstance(X, str) else Scene.of(X, y)
     scene = scene.changed(k=k, radius=radius, metric=metric, weights=weights, stretch=stretch)
     return PointsWidget(scene if query is None else scene.with_query(query))

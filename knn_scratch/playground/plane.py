@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from knn_scratch.core import metrics, search, voting
-from knn_scratch.core.matches import Matches
+from knn_scratch.core.choosing_k import leave_one_out, predictions_by_k
+from knn_scratch.core.matches import Matches, Neighbors
+from knn_scratch.core.splitting import copy_groups
 from knn_scratch.playground.scene import MOST_CLASSES, MOST_K, Scene
 
 # A cell of the regions holds its class, plus TIED if the vote was a tie, or else NO_NEIGHBORS.
@@ -78,50 +80,57 @@ class Plane:
         """Return the regression's prediction at equal steps from the left edge to the right."""
         lower_left, upper_right = self.scene.corners
         blocks = self._matches(np.linspace(lower_left, upper_right, CURVE_STEPS + 1))
-        return _with_gaps(np.concatenate([self._means(found) for found in blocks]))
+        polls = (voting.Poll.of(found, self.scene.weights) for found in blocks)
+        means = [poll.average(self.scene.y[:, None])[:, 0] for poll in polls]
+        return _with_gaps(np.concatenate(means))
 
     def errors(self) -> dict[str, Any]:
         """Return the training and leave-one-out errors, for each k or for a range of radii.
 
         `best` is the position of the first setting with the lowest leave-one-out error.
         """
-        scene, index = self.scene, self._index
+        scene, n_points = self.scene, len(self.scene.points)
         if scene.radius is None:
-            settings = np.arange(1, min(MOST_K, len(scene.points)) + 1)
-            everyone = index.nearest(scene.X, len(settings))
-            training = [everyone.first(k).as_matches() for k in settings.tolist()]
-            held_out = []
-            if most := min(MOST_K, len(scene.points) - 1):
-                others = search.nearest_others(index, most)
-                held_out = [others.first(k).as_matches() for k in range(1, most + 1)]
+            settings = np.arange(1, min(MOST_K, n_points) + 1)
+            most = len(settings)
         else:
-            settings = radii(scene)
-            pairs = _concatenated(index.within(scene.X, settings[-1]))
-            training = [pairs.take(np.flatnonzero(pairs.distances <= r)) for r in settings]
-            held_out = [
-                each.take(np.flatnonzero(each.rows != each.query_index)) for each in training
-            ]
-        left_out = self._errors(held_out)
+            settings = np.union1d(radii(scene), scene.radius)
+            most = max(found.counts().max() for found in self._index.within(scene.X, settings[-1]))
+        training = self._errors(self._index.nearest(scene.X, most), settings)
+
+        # As in `choose_k`, a point is left out together with its copies.
+        groups = copy_groups(scene.points, scene.labels)
+        n_others = n_points - np.bincount(groups).max()
+        left_out = np.full(len(settings), np.nan)
+        if n_others > 0:
+            others = leave_one_out(self._index, min(most, n_others), groups)
+            left_out = self._errors(others, settings)
         return {
             "settings": settings.tolist(),
-            "training": _with_gaps(self._errors(training)),
+            "training": _with_gaps(training),
             "leave_one_out": _with_gaps(left_out),
             "best": None if np.isnan(left_out).all() else int(np.nanargmin(left_out)),
         }
 
-    def _errors(self, trials: list[Matches]) -> np.ndarray:
-        """Score each set of the points' neighbors, by the share of wrong labels or by the RMSE.
+    def _errors(self, found: Neighbors, settings: np.ndarray) -> np.ndarray:
+        """Score each setting by the share of wrong labels, or by the root mean squared error.
 
-        A point with no neighbors has a wrong label, and makes the RMSE NaN.
+        `found` holds the points' neighbors. A point with none in the radius counts as wrong,
+        and makes a regression's error NaN. The error is also NaN for a k beyond `found`.
         """
-        y, errors = self.scene.y, []
-        for found in trials:
-            if self.scene.is_regression:
-                errors.append(np.sqrt(np.mean((self._means(found) - y) ** 2)))
-            else:
-                winners = voting.winners(found, y, len(self.scene.classes), self.scene.weights)
-                errors.append(np.mean((winners != y) | (found.counts() == 0)))
-        return np.array(errors)
+        scene = self.scene
+        by_k = predictions_by_k(found, scene.y, scene.weights, regression=scene.is_regression)
+        if scene.radius is None:
+            predicted = by_k
+        else:
+            # The points within a radius are the k nearest, where each point has its own k.
+            ks = np.array([row.searchsorted(settings, "right") for row in found.distances]).T
+            predicted = np.where(ks > 0, np.take_along_axis(by_k, ks - 1, axis=0), np.nan)
+        if scene.is_regression:
+            errors = np.sqrt(np.mean((predicted - scene.y) ** 2, axis=1))
+        else:
+            errors = np.mean(predicted != scene.y, axis=1)
+        return np.append(errors, np.full(len(settings) - len(errors), np.nan))
 
     def _matches(self, places: np.ndarray) -> Iterator[Matches]:
         queries = np.ascontiguousarray(self.scene.features(places))
@@ -134,9 +143,6 @@ class Plane:
         scene = self.scene
         for found in self._matches(places):
             yield from voting.count(found, scene.labels, scene.labels.max() + 1, scene.weights)
-
-    def _means(self, found: Matches) -> np.ndarray:
-        return voting.Poll.of(found, self.scene.weights).average(self.scene.y[:, None])[:, 0]
 
     def _draft_side(self) -> int:
         """Return fewer cells if each has more neighbors, so that a draft takes as long."""
@@ -176,16 +182,6 @@ def equalizing_stretch(scene: Scene) -> float | None:
 
 def _view_size(scene: Scene) -> np.ndarray:
     return np.asarray(np.ptp(scene.features(scene.corners), axis=0))
-
-
-def _concatenated(blocks: Iterator[Matches]) -> Matches:
-    """Join the matches of one block of queries after another."""
-    parts, n_queries = [], 0
-    for found in blocks:
-        parts.append((found.query_index + n_queries, found.rows, found.distances))
-        n_queries += found.n_queries
-    query_index, rows, distances = map(np.concatenate, zip(*parts, strict=True))
-    return Matches(query_index, rows, distances, n_queries)
 
 
 def _with_gaps(values: np.ndarray) -> list[float | None]:

@@ -28,7 +28,8 @@ from knn_scratch.playground.scene import MOST_K, MOST_POINTS, Scene
 
 MOST_BYTES = 2**20
 TOO_LARGE = f"The request is too large; send at most {MOST_BYTES:,} bytes."
-MOST_POINTS_FOR_LIVE_ERRORS = 200  # with more, scoring every setting would slow down a drag
+# With more points than these, scoring every k or every radius would slow down a drag.
+LIVE_ERRORS_BY_K, LIVE_ERRORS_BY_RADIUS = 300, 120
 MOST_STROKES = 200
 MOST_PEN_POINTS = 5000  # in all strokes together
 
@@ -95,7 +96,8 @@ def _about_points(ask: str, request: Message) -> Message:
         band = fields.integer(request.get("band"), "band", 0, plane.BANDS - 1)
         return {"regions": answers.regions(band)}
     picture = {"curve": answers.curve()} if scene.is_regression else {"regions": answers.regions()}
-    errors = answers.errors() if len(scene.points) <= MOST_POINTS_FOR_LIVE_ERRORS else None
+    most = LIVE_ERRORS_BY_K if scene.radius is None else LIVE_ERRORS_BY_RADIUS
+    errors = answers.errors() if len(scene.points) <= most else None
     return ranges | picture | {"vote": answers.vote(), "errors": errors}
 
 

@@ -54,7 +54,8 @@ class Scene:
     @classmethod
     def of(cls, X: ArrayLike, y: Any) -> Self:
         """Make a scene of a user's `X` (rows, 2) and labels, or `X` (rows,) and targets."""
-        data = validation.as_matrix(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X, "X")
+        cells = np.asarray(X, object)
+        data = validation.as_matrix(cells[:, None] if cells.ndim == 1 else X, "X")
         n_rows, n_features = data.shape
         if n_features > 2:
             raise InputError(
@@ -64,9 +65,12 @@ class Scene:
             raise InputError(
                 f"X has {n_rows:,} rows; give the playground a sample of at most {MOST_POINTS:,}."
             )
-        columns = validation.column_names(X) if np.ndim(X) == 2 else None
+        columns = validation.column_names(X) if cells.ndim == 2 else None
         if n_features == 1:
-            targets = validation.as_targets(y, "y", n_rows)
+            try:
+                targets = validation.as_targets(y, "y", n_rows)
+            except InputError as error:
+                raise InputError(f"X has one column, so this is a regression. {error}") from error
             if targets.size != n_rows:
                 raise InputError(f"y has shape {targets.shape}; give one number for each row.")
             points = np.column_stack([data, targets])
@@ -130,11 +134,15 @@ class Scene:
         return self.from_json(self.as_json() | settings, self.class_values)
 
     def with_query(self, query: ArrayLike) -> Self:
-        """Return a copy with the star at `query`. For regression, its feature alone is enough."""
+        """Return a copy with the star in view at `query`, which may omit a regression's target."""
         place = np.ravel(query).tolist()
         if self.is_regression and len(place) == 1:
             place.append(self.query[1])
-        return self.changed(query=place)
+        scene = self.changed(query=place)
+        if ((self.corners[0] <= scene.query) & (scene.query <= self.corners[1])).all():
+            return scene
+        corners = _corners_around(np.vstack([self.points, scene.query]), not self.is_regression)
+        return scene.changed(corners=corners.tolist())
 
     @property
     def is_regression(self) -> bool:

@@ -26,7 +26,7 @@ export class Board {
     const { wanted, underWay } = this;
     const isWaiting = ["sample", "scene", "vote"].some((ask) => wanted[ask] || underWay === ask);
     if (isWaiting) return "waiting";
-    return wanted.errors || wanted.bands ? "draft" : "done";
+    return wanted.errors || wanted.bands || !this.isResting ? "draft" : "done";
   }
 
   /** Change the points or the settings. A scene is never changed in place. */

@@ -6,7 +6,7 @@ const STEPS_PER_DECADE = 20; // of the stretch slider, which is logarithmic
 const USUAL_STRETCH_STEPS = 26; // to either side of 1: from 0.05 to 20
 
 const CONTROLS_HTML = `
-  <section class="panel">
+  <section class="panel neighbors">
     <h2>Neighbors</h2>
     <div class="choices" role="radiogroup" aria-label="Which points are neighbors">
       <label><input type="radio" name="rule" value="k">The k nearest</label>
@@ -28,10 +28,10 @@ const CONTROLS_HTML = `
       <label><input type="radio" name="weights" value="distance">1 / distance</label>
     </div>
   </section>
-  <section class="panel" data-part="scaling">
+  <section class="panel scaling" data-part="scaling">
     <h2>Scaling</h2>
     <label class="slider">
-      <span>Stretch <b data-part="stretchShown"></b></span><input type="range" name="stretch">
+      <span>Stretch the y axis <b data-part="stretchShown"></b></span><input type="range" name="stretch">
     </label>
     <div class="buttons">
       <button type="button" name="unstretch">No stretch</button>
@@ -40,7 +40,7 @@ const CONTROLS_HTML = `
       </button>
     </div>
   </section>
-  <section class="panel">
+  <section class="panel sets">
     <h2>Points</h2>
     <select name="set" aria-label="Set of points">
       <option value="own" data-part="own">Your points</option>

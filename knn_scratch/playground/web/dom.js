@@ -50,13 +50,13 @@ export function sum(values) {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** Write a number with about `digits` significant digits, but never round its whole part. */
+const NUMBER_FORMAT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 15 });
+
+/** Write a number with `digits` significant digits, or more if its whole part has more. */
 export function short(value, digits = 3) {
   const size = Math.abs(value);
-  if (size > 0 && (size < 1e-4 || size >= 1e15)) return value.toExponential(digits - 1);
-  const options =
-    size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
-  return value.toLocaleString("en-US", options);
+  if (size > 0 && (size < 1e-4 || size >= 1e15)) return value.toExponential(2);
+  return NUMBER_FORMAT.format(size >= 10 ** digits ? Math.round(value) : value.toPrecision(digits));
 }
 
 export function percent(share, decimals = 0) {

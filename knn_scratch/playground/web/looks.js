@@ -32,11 +32,14 @@ export function looksFor(classes) {
 }
 
 /** The look of a regression's points, which have no classes. */
-export const PLAIN_LOOK = { ...LOOKS[2], color: LOOKS[1].color };
+export const PLAIN_LOOK = { ...LOOKS[2], color: "#5599cc" };
+
+const outlines = new Map(); // each shape is parsed only once
 
 export function drawShape(context, shape, [x, y], radius, fill, outline, lineWidth) {
+  if (!outlines.has(shape)) outlines.set(shape, new Path2D(shape));
   const path = new Path2D();
-  path.addPath(new Path2D(shape), new DOMMatrix([radius, 0, 0, radius, x, y]));
+  path.addPath(outlines.get(shape), new DOMMatrix([radius, 0, 0, radius, x, y]));
   Object.assign(context, { fillStyle: fill, strokeStyle: outline, lineWidth, lineJoin: "round" });
   context.fill(path);
   context.stroke(path);

@@ -83,17 +83,15 @@ async function run(ask) {
   let board = null;
   let hasDigits = false;
   let linkTimer;
-  let shownScene = null;
 
   async function writeLink() {
-    const hash = await encodeScene(shownScene);
+    const hash = await encodeScene(board.scene);
     if (!viewOf("points").hidden) history.replaceState(null, "", hash);
   }
 
-  function onScene(scene) {
+  function onScene() {
     clearTimeout(linkTimer);
-    if (shownScene) linkTimer = setTimeout(writeLink, LINK_DELAY); // not before the first change
-    shownScene = scene;
+    if (board) linkTimer = setTimeout(writeLink, LINK_DELAY); // not before the first change
   }
 
   async function followAddress() {

@@ -4,7 +4,7 @@ import { clamp, freshContext, short, ticks, typeSize } from "./dom.js";
 import { drawShape, INK, looksFor, PLAIN_LOOK, STAR } from "./looks.js";
 import { paintRegions } from "./regions.js";
 
-const AXIS_ROOM = 2.5; // on the left and below, in units of the type size
+const AXIS_ROOM = 2.7; // on the left and below, in units of the type size
 const CURVE_COLOR = "#cc3311";
 
 export class Plane {
@@ -30,8 +30,8 @@ export class Plane {
     context.clip();
     const special = answers.regions ? this.drawRegions(context, answers.regions) : {};
     if (answers.vote) this.drawNeighborhood(context, answers.vote);
-    if (answers.curve) this.drawCurve(context, answers.curve);
     this.drawPoints(context, answers.vote);
+    if (answers.curve) this.drawCurve(context, answers.curve);
     this.drawStar(context, answers.vote);
     Object.assign(context, { strokeStyle: INK, lineWidth: 2 });
     context.strokeRect(this.left, 0, this.size, this.size);
@@ -87,7 +87,7 @@ export class Plane {
         context.fillText(short(tick, 12), clamp(along, half, size - half), 0.85 * outward);
       }
       context.font = `${em}px ${family}`;
-      context.fillText(titles[axis], size / 2, 1.9 * outward, size);
+      context.fillText(titles[axis], size / 2, 2.1 * outward, size);
       context.restore();
     }
   }
@@ -118,7 +118,7 @@ export class Plane {
     });
     Object.assign(context, {
       strokeStyle: CURVE_COLOR,
-      lineWidth: 0.2 * this.em,
+      lineWidth: 0.17 * this.em,
       lineJoin: "round",
     });
     context.stroke(line);
@@ -138,12 +138,12 @@ export class Plane {
     context.stroke(ball);
     context.setLineDash([]);
 
-    const center = this.toScreen(this.starOf(vote));
     const thickest = em * clamp(0.35 / Math.sqrt(vote.rows.length), 0.04, 0.16);
     vote.places.forEach((place, n) => {
       context.lineWidth = Math.max(0.4, (thickest * vote.weights[n]) / vote.weights[0]);
       context.beginPath();
-      context.moveTo(...center);
+      // A regression measures along the x axis alone, so its lines are level.
+      context.moveTo(...this.toScreen(isRegression ? [vote.query[0], place[1]] : vote.query));
       context.lineTo(...this.toScreen(place));
       context.stroke();
     });

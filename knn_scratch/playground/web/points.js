@@ -31,7 +31,8 @@ const POINTS_HTML = `
 
 /**
  * Fill `root` with the playground, and return its `Board`, or null if Python refuses the scene.
- * `onScene` is told of every new scene. `ownScene`, if any, is offered beside the ready-made sets.
+ * `onScene` is told of each new scene, once it rests.
+ * `ownScene`, if any, is offered beside the ready-made sets.
  */
 export async function showPoints(root, ask, firstScene, onScene, ownScene = null) {
   const opened = await ask({ ask: "open", scene: firstScene });
@@ -45,6 +46,7 @@ export async function showPoints(root, ask, firstScene, onScene, ownScene = null
   );
   new Gestures(board, plane, () => parts.tools.elements.tool.value);
   let drawn = {};
+  let reported = null;
   let isDue = false;
 
   function drawSoon() {
@@ -57,13 +59,18 @@ export async function showPoints(root, ask, firstScene, onScene, ownScene = null
     isDue = false;
     const { scene, answers, wanted } = board;
     root.dataset.state = board.state;
+    if (board.isResting && scene !== reported) {
+      reported = scene;
+      onScene(scene);
+    }
     if (scene === drawn.scene && answers === drawn.answers) return;
     if (!drawn.scene || !board.hasClassesOf(drawn.scene)) showTools(parts.tools, scene.classes);
-    if (scene !== drawn.scene) onScene(scene);
-    drawn = { scene, answers };
     controls.show();
-    results.showVote(scene, answers.vote);
-    results.showErrors(scene, answers.errors, Boolean(wanted.errors));
+    if (answers !== drawn.answers) {
+      results.showVote(scene, answers.vote);
+      results.showErrors(scene, answers.errors, Boolean(wanted.errors));
+    }
+    drawn = { scene, answers };
     const { hasTies, hasEmpty } = plane.draw(scene, answers);
     parts.ties.hidden = !hasTies;
     parts.empty.hidden = !hasEmpty;

@@ -8,7 +8,7 @@ import { reasonFor, tallyRows } from "./tally.js";
 const MOST_LISTED = 5;
 
 const RESULTS_HTML = `
-  <section class="panel">
+  <section class="panel vote">
     <h2 data-part="where"></h2>
     <p class="verdict" aria-live="polite" aria-atomic="true">
       <strong data-part="prediction"></strong> <span data-part="reason"></span>
@@ -16,9 +16,10 @@ const RESULTS_HTML = `
     <table class="tally" aria-label="The tally"><tbody data-part="tally"></tbody></table>
     <table class="nearest">
       <thead><tr>
-        <th data-part="nearestTitle"></th><th data-part="kind"></th><th>Distance</th><th>Weight</th>
+        <th>Row</th><th data-part="kind"></th><th>Distance</th><th>Weight</th>
       </tr></thead>
       <tbody data-part="nearest"></tbody>
+      <tfoot><tr><td colspan="4" data-part="more"></td></tr></tfoot>
     </table>
   </section>
   <section class="panel errors" data-part="errors">
@@ -45,7 +46,7 @@ export class Results {
   showVote(scene, vote) {
     const { parts } = this;
     const isRegression = scene.classes.length === 0;
-    const [x, y] = (vote?.query ?? scene.query).map((value) => short(value, 4));
+    const [x, y] = (vote?.query ?? scene.query).map((at) => short(at, 4).replaceAll(",", ""));
     parts.where.textContent = isRegression ? `The mean at ${x}` : `The vote at (${x}, ${y})`;
     parts.kind.textContent = isRegression ? "Target" : "Label";
     const looks = looksFor(scene.classes);
@@ -68,7 +69,7 @@ export class Results {
     parts.tally.replaceChildren(...(vote ? tallyRows(vote, present) : []));
 
     const nFound = vote?.rows.length ?? 0;
-    parts.nearestTitle.textContent = nFound > MOST_LISTED ? `${MOST_LISTED} of ${nFound}` : "Row";
+    parts.more.textContent = nFound > MOST_LISTED ? `and ${nFound - MOST_LISTED} more` : "\u00a0";
     // Blank rows keep the table at one height, so that the chart below it does not jump.
     const listed = Array.from({ length: MOST_LISTED }, (_, n) => {
       if (n >= nFound) return [["\u00a0"], [], [], []];
