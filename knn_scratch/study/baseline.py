@@ -60,14 +60,14 @@ class Baseline:
         # that are held out. With no encoder, leaving out one row at a time costs just one search.
         self.n_folds = _fold_count(dataset) if dataset.encoder or dataset.scaler else None
 
+        max_k = min(MAX_K, len(self.train) // 4)
         start = time.perf_counter()
         self.index = search.Index(self.train)
-        build_seconds = time.perf_counter() - start
-        self.held_out = self._validate(min(MAX_K, len(self.train) // 4))
-        self.max_k = self.held_out.found.rows.shape[1]
-        start = time.perf_counter()
-        self.found = self.index.nearest(self.test, self.max_k)
-        self.search_seconds = build_seconds + time.perf_counter() - start
+        found = self.index.nearest(self.test, max_k)
+        self.search_seconds = time.perf_counter() - start
+        self.held_out = self._validate(max_k)
+        self.max_k = self.held_out.found.rows.shape[1]  # less, if many rows are held out together
+        self.found = found.first(self.max_k)
 
         tested = Searched(self.found, self.targets, self.truth)
         self.validation = {w: self.score_every_k(self.held_out, w) for w in voting.WEIGHTS}

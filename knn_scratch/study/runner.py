@@ -1,6 +1,5 @@
 """Run every experiment, and gather what results.json holds. docs/study.md lists its keys."""
 
-import os
 import platform
 import time
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from knn_scratch.core.parallel import core_count
 from knn_scratch.datasets import Dataset
 from knn_scratch.errors import InputError
 from knn_scratch.recipes import RECIPES
@@ -87,7 +87,7 @@ def run(
     results["ladder"] = [_rung(base, name, step) for name in plan.recipes if has_recipes]
     results["run"] = {
         "seconds": time.perf_counter() - start,
-        "cores": os.cpu_count(),
+        "cores": core_count(),
         "system": f"{platform.system()} {platform.machine()}",
         "versions": {"Python": platform.python_version()}
         | {package: version(package) for package in ("numpy", "knn-scratch")},
