@@ -29,11 +29,11 @@ MISTAKES = [
     ("ex11_my_knn.R", "order(squared)", "order(-squared)"),
 ]
 HANGS = [
-    ("ex02_nearest.py", "    return", "    while n:\n        n += 1\n    return"),
-    ("ex03_vote.py", "    return", "    while True:\n        print(votes)\n    return"),
-    ("ex04_knn.py", "    return", "    while True: pass\n    return"),
-    ("ex04_knn.py", "    return", "    import time; time.sleep(1e6)\n    return"),
-    ("ex11_my_knn.R", "  order(", "  repeat k <- k + 1\n  order("),
+    ("ex02_nearest.py", "\n    return", "\n    while n:\n        n += 1\n    return"),
+    ("ex03_vote.py", "\n    return", "\n    while True:\n        print(votes)\n    return"),
+    ("ex04_knn.py", "\n    return", "\n    while True: pass\n    return"),
+    ("ex04_knn.py", "\n    return", "\n    import time; time.sleep(1e6)\n    return"),
+    ("ex11_my_knn.R", "\n  order(", "\n  repeat k <- k + 1\n  order("),
 ]
 LAST_FILE = "ex11_my_knn.R"  # it holds the eleventh and twelfth exercises
 

@@ -210,6 +210,18 @@ def test_it_refuses_rather_than_give_false_grades(tmp_path, files, options, caus
     assert [path.name for path in tmp_path.iterdir()] == ["class"]
 
 
+def test_an_opencv_without_k_nearest_stops_the_grading(tmp_path):
+    fill(tmp_path, {"class/a.py": "def opencv_knn(a, b, c, d): pass"})
+    fill(tmp_path, {"lib/cv2/__init__.py": "from . import ml\n__version__ = '5.0'"})
+    fill(tmp_path, {"lib/cv2/ml.py": ""})
+    command = [sys.executable, "-m", "knn_scratch", "grade", "class"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "lib")}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "--skip opencv_knn" in done.stderr
+    assert not (tmp_path / "grades").exists()
+
+
 def test_a_full_disk_costs_nobody_points(tmp_path, monkeypatch):
     def copy(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
