@@ -2,10 +2,12 @@
 
 import base64
 import json
+import os
 import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -91,11 +93,14 @@ def _cell(cell: dict[str, Any], widgets: dict[str, Any]) -> dict[str, Any]:
 def _executed(notebook: str, name: str) -> Any:
     """Run the text of a `notebook` in an empty folder, and return it with its outputs."""
     import nbformat
-    from nbclient import execute
+    from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError
 
+    client = NotebookClient(nbformat.reads(notebook, 4))  # type: ignore[no-untyped-call]
+    # With any other backend that the user has chosen, the figures would be missing.
+    environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
-            return execute(nbformat.reads(notebook, 4), cwd=folder)  # type: ignore[no-untyped-call]
+            return client.execute(cwd=folder, env=environment, stderr=DEVNULL)
         except CellExecutionError as error:
             raise InputError(f"The lesson {name} failed: {error.ename}: {error.evalue}") from error

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from knn_scratch.core import metrics, search, voting
-from knn_scratch.core.choosing_k import leave_one_out, predictions_by_k
+from knn_scratch.core.choosing_k import predictions_by_k
 from knn_scratch.core.matches import Matches, Neighbors
 from knn_scratch.core.splitting import copy_groups
 from knn_scratch.playground.scene import MOST_CLASSES, MOST_K, Scene
@@ -103,7 +103,7 @@ class Plane:
         n_others = n_points - np.bincount(groups).max()
         left_out = np.full(len(settings), np.nan)
         if n_others > 0:
-            others = leave_one_out(self._index, min(most, n_others), groups)
+            others = search.nearest_others(self._index, min(most, n_others), groups)
             left_out = self._errors(others, settings)
         return {
             "settings": settings.tolist(),

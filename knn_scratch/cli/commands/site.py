@@ -46,6 +46,8 @@ def site(
     lessons = read_lessons(source)
     if not lessons:
         raise click.BadParameter(f"{source} holds no .md files.", param_hint="--lessons")
+    if run_lessons:
+        click.echo("Running the lessons, which may take a few minutes.", err=True)
     pyodide = pyodide or PYODIDE_ADDRESS
     is_address = pyodide.startswith(("https://", "http://"))
     write_site(folder, lessons, pyodide if is_address else Path(pyodide), images, kit, run_lessons)
