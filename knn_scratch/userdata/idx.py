@@ -31,7 +31,7 @@ def read_idx(path: str | PathLike[str]) -> np.ndarray:
             return _parse(
                 gzip_ng.GzipFile(fileobj=file), path, capacity=GZIP_BEST_RATIO * path.stat().st_size
             )
-        except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:
+        except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:  # type: ignore[misc]
             raise _damaged(path, f"is a truncated or corrupt gzip file ({error})") from error
 
 
