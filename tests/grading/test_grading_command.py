@@ -151,6 +151,20 @@ def test_the_last_attempt_counts(tmp_path):
     assert rows["mended_0"]["notes"] == ""
 
 
+def test_downloads_that_were_sorted_into_folders(tmp_path):
+    files = {
+        "ada/HW_a_attempt_2026-10-01-09-00-00_draft.py": WRONG,
+        "ada/HW_a_attempt_2026-10-02-09-00-00_final.py": RIGHT,
+        "di/vote.py": RIGHT,
+        "di/errors_10_5_a.png": "",
+        "di/scores_20_5_b.png": "",
+        "section 2/bo_12_871_vote.py": WRONG,
+        "section 2/cy_13_872_vote.py": RIGHT,
+    }
+    expected = {"ada": True, "bo_12": False, "cy_13": True, "di": True}
+    assert full_marks(graded(tmp_path, files)) == expected
+
+
 @pytest.mark.parametrize(
     "files",
     [

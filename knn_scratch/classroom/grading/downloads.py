@@ -61,11 +61,11 @@ class Student:
 
 
 def students_in(
-    entries: Sequence[Path], are_rivals: Callable[[list[Upload]], bool]
+    entries: Sequence[Path], are_rivals: Callable[[list[list[Upload]]], bool]
 ) -> list[Student]:
     """Group the files and folders of a download by student, in the order of their names.
 
-    `are_rivals` says whether two of some files hold the same exercise.
+    `are_rivals` says whether two of some groups of files hold the same exercise.
     """
     students = _group(entries, list(_NAMES))
     if _only_resemble_canvas([each for each in students if each.platform == CANVAS], are_rivals):
@@ -77,7 +77,7 @@ def students_in(
 
 
 def _only_resemble_canvas(
-    students: Sequence[Student], are_rivals: Callable[[list[Upload]], bool]
+    students: Sequence[Student], are_rivals: Callable[[list[list[Upload]]], bool]
 ) -> bool:
     """Tell names such as hw_1_20270042_ada.py and ada_2027_01_04.py from Canvas's.
 
@@ -88,7 +88,10 @@ def _only_resemble_canvas(
         return True
     if len({student.full_name for student in students} - {""}) != 1:
         return False
-    return any(len(each.ids[0]) == 1 or are_rivals(each.attempts[0]) for each in students)
+    return any(
+        len(student.ids[0]) == 1 or are_rivals([[upload] for upload in student.attempts[0]])
+        for student in students
+    )
 
 
 def assignment_title(students: Sequence[Student]) -> str:

@@ -129,9 +129,11 @@ def fill_roster(
         f"To import into {roster.layout.platform}: {name}. "
         f"{len(matches.rows)} of its {len(roster.people)} students have work for {column.title}."
     )
+    absent = [str(person) for person in matches.absent]
+    doubt = " that could be matched" if matches.unmatched else ""
     parts = [
         "\n  ".join(map(printable, [heading, *notes])),
-        _listing("Handed in nothing, so their cells are unchanged", [*map(str, matches.absent)]),
+        _listing(f"Handed in nothing{doubt}, so their cells are unchanged", absent),
         _listing("Matched nobody in the roster, so enter these by hand", matches.unmatched),
     ]
     return "\n\n".join(filter(None, parts))

@@ -4,6 +4,7 @@ import errno
 import shutil
 import zipfile
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,17 +26,7 @@ def list_students(
     download: Path, exercises: Sequence[Exercise], scratch: Path, leave_out: Collection[Path] = ()
 ) -> list[Student]:
     """Return everyone who has work in a folder or zip file. A zip is unpacked into `scratch`."""
-
-    def are_rivals(uploads: list[Upload]) -> bool:
-        seen: set[Exercise] = set()
-        for upload in uploads:
-            with TemporaryDirectory(dir=scratch) as home:
-                held = read_work([[upload]], exercises, Path(home)).targets.keys()
-            if seen & held:
-                return True
-            seen |= held
-        return False
-
+    are_rivals = partial(_are_rivals, exercises, scratch)
     folder = download if download.is_dir() else _unpack_download(download, scratch / "download")
     entries = _entries(folder, leave_out)
     for entry in entries:
@@ -44,16 +35,36 @@ def list_students(
                 f"{download} holds {entry.name}, so it is one student's folder. "
                 "Give the folder that holds all the students, or use knn check."
             )
-    students = downloads.students_in(entries, are_rivals)
-    if len(entries) == 1 and entries[0].is_dir() and not students[0].platform:
-        # Zipping and unzipping often put a folder around the whole class.
-        inner = _entries(entries[0], leave_out)
-        inside = downloads.students_in(inner, are_rivals)
-        if any(student.platform for student in inside):
-            return inside
-        if download.is_file() and are_rivals([student.attempts[0][0] for student in inside]):
-            return inside
+    uploads = []
+    attempts_in = {}
+    for entry in entries:
+        inside = _entries(entry, leave_out) if entry.is_dir() else []
+        owners = downloads.students_in(inside, are_rivals)
+        is_download = sum(bool(owner.platform) for owner in owners) > len(owners) / 2
+        is_all = len(entries) == 1
+        # A folder may hold a section's download, or the whole class if that was zipped.
+        may_hold_many = is_download or (is_all and download.is_file())
+        holds_many = may_hold_many and are_rivals([owner.attempts[0] for owner in owners])
+        uploads += inside if holds_many or (is_download and is_all) else [entry]
+        if is_download and len(owners) == 1:  # one student's files, sorted into a folder
+            attempts_in[entry] = owners[0].attempts
+    students = downloads.students_in(uploads, are_rivals)
+    for student in students:
+        if not student.platform and len(student.attempts[0]) == 1:
+            student.attempts = attempts_in.get(student.attempts[0][0].path, student.attempts)
     return students
+
+
+def _are_rivals(exercises: Sequence[Exercise], scratch: Path, groups: list[list[Upload]]) -> bool:
+    """Return whether two groups of files hold the same exercise, as two students' work does."""
+    seen: set[Exercise] = set()
+    for group in groups:
+        with TemporaryDirectory(dir=scratch) as home:
+            held = read_work([group], exercises, Path(home)).targets.keys()
+        if seen & held:
+            return True
+        seen |= held
+    return False
 
 
 def _entries(folder: Path, leave_out: Collection[Path]) -> list[Path]:

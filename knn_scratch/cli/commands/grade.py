@@ -1,6 +1,5 @@
 """`knn grade`."""
 
-import os
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -69,6 +68,7 @@ def grade(
     from knn_scratch.classroom.grading.run import Assignment, CannotCheckError
     from knn_scratch.classroom.handout import verify
     from knn_scratch.classroom.running import Limits
+    from knn_scratch.core.parallel import core_count
 
     if bool(download) == bool(gradescope_zip):
         raise click.UsageError("Give either DIR or --gradescope-zip.")
@@ -105,7 +105,7 @@ def grade(
                 _mark_late(students, due)
                 if course:  # if even the solutions lose points here, so would right work
                     verify(loaded, assignment.exercises, with_stubs=False)
-                _grade_class(students, assignment, out, roster, column, jobs or os.cpu_count() or 1)
+                _grade_class(students, assignment, out, roster, column, jobs or core_count())
         except CannotCheckError as error:
             remedy = f"Or leave it out, with --skip {','.join(error.names)}"
             raise InputError(f"{error}\n{remedy}") from error
