@@ -84,9 +84,12 @@ class Variables:
 
 def run_notebook(path, figures):
     """Return the notebook's text and variables. It must draw so many figures, and not warn."""
-    inline = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    settings = {
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "OPENBLAS_NUM_THREADS": "1",  # its threads wait for each other on a busy machine
+    }
     command = [sys.executable, "-c", EXECUTE, path, SAVE_VARIABLES]
-    subprocess.run(command, cwd=path.parent, env=os.environ | inline, check=True)
+    subprocess.run(command, cwd=path.parent, env=os.environ | settings, check=True)
 
     cells = json.loads(path.read_text("utf-8"))["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]

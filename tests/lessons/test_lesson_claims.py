@@ -1,6 +1,6 @@
 """Each notebook runs from a fresh handout, and its output bears out its text and its answers.
 
-Claims about time compare two methods that differ at least five times more than the text says.
+The few claims about time compare two methods in the same run, and have a wide margin.
 """
 
 import numpy as np
@@ -354,6 +354,8 @@ def test_today(lessons):
     first, second, third = map(v.search, v.questions)
     text.says(f"The first question finds `{first[0]}`, and the second finds `{second[0]}`")
     text.says("it does not find `argmax`", "argmax" not in third)
+    distances, _ = v.text_index.kneighbors([v.count_words("zzzz")], len(v.texts))
+    text.says("is equally far from every text", np.ptp(distances) == 0)
 
     text.says(f"miss the true rating by {v.neighbors_miss:.2f}")
     text.says(f"misses by {v.baseline_miss:.2f}")

@@ -8,12 +8,14 @@ import subprocess
 import sysconfig
 import venv
 import zipfile
+from pathlib import Path
 
 import pytest
 from lesson_runs import Text, guide, run_notebook
 
 from knn_scratch.classroom.handout import write_handout
 from knn_scratch.classroom.lessons import Lesson, read_lessons, setup_cell, write_lessons
+from knn_scratch.core import search
 from knn_scratch.errors import InputError
 
 each_lesson = pytest.mark.parametrize("lesson", read_lessons(), ids=lambda lesson: lesson.name)
@@ -57,7 +59,16 @@ def test_a_lesson_imports_only_public_names(lesson):
 def test_the_lessons_set_every_exercise(handout):
     texts = [path.read_text("utf-8") for path in (handout / "lessons").rglob("[0-9]*")]
     named = set(re.findall(r"`(ex\d\d_\w+\.\w+)`", " ".join(texts)))
-    assert named >= {path.name for path in handout.glob("ex[0-9]*")}
+    assert named == {path.name for path in handout.glob("ex[0-9]*")}
+
+
+def test_lesson_7_names_files_that_exist():
+    bridge = (
+        read_lessons()[6].text.split("### From here to the kit's code")[1].split("## Summary")[0]
+    )
+    names = re.findall(r"`(?!knn_scratch)([\w/]+\.py)`", bridge)
+    assert len(names) >= 4
+    assert [name for name in names if not (Path(search.__file__).parent / name).exists()] == []
 
 
 def test_only_blocks_of_python_become_code():
