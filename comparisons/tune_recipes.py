@@ -5,6 +5,7 @@
 
 One setting changes at a time. To save time only the hard rows are scored: those with another
 label among their nearest few. A change is worth making if it mends clearly more than it breaks.
+results/tune_recipes.txt holds the output for every recipe, on mnist and on usps.
 """
 
 from dataclasses import replace
@@ -17,34 +18,45 @@ from knn_scratch import datasets
 from knn_scratch.cli import common
 from knn_scratch.core import voting
 from knn_scratch.core.matches import Neighbors
+from knn_scratch.images.tangent import tangent_distances
 from knn_scratch.recipes import RECIPES, Recipe, RecipeClassifier
+from knn_scratch.recipes.catalog import upright
 
 NEAREST_FEW = 5
 VOTE = {"k": [1, 3, 5, 10, 15, 25], "weights": ["uniform", "distance"]}
-BLUR = {"prepare.sigma": [0.3, 0.6, 0.9, 1.2]}
+BLUR = {"prepare.sigma": [0.3, 0.9]}
+SIZE = {"prepare.spread": [5.4, 7.0], "prepare.widening": [0, 1]}
+# The values to try for each recipe.
 # "measure.reach" is the argument `reach` of the recipe's function `measure`.
 CHOICES = {
-    "plain": {"k": VOTE["k"]},
+    "plain": {"k": [1, 5, 10]},
     "deskew": VOTE | BLUR,
-    "shifts": VOTE | BLUR | {"shortlist": [16, 32, 64], "measure.reach": [1, 2]},
-    "tangent": VOTE | BLUR | {"shortlist": [32, 64, 128]},
-    "distortion": VOTE
-    | BLUR
-    | {
-        "shortlist": [48, 96, 192],
-        "measure.reach": [1, 2, 3],
-        "measure.step": [1, 2],
-        "measure.context": [0.5, 0.8, 1.2],
+    "shifts": VOTE | BLUR | {"shortlist": [16, 64], "measure.reach": [2]},
+    "tangent": {
+        **VOTE,
+        "prepare": [upright],
+        "measure": [tangent_distances],
+        "shortlist": [32, 128],
+        "measure.smoothing": [0.5, 1.5],
+        "measure.stiffness": [0.01, 0.2],
     },
-    "best": VOTE
-    | {
-        "prepare.spread": [5.4, 6.2, 7.0],
-        "prepare.widening": [0, 0.5, 1],
-        "sketch.sigma": [1.4, 1.8, 2.3],
-        "shortlist": [64, 128, 256],
-        "measure.reach": [2, 3, 4],
-        "measure.step": [2, 3, 4],
-        "measure.context": [0.5, 0.8, 1.2],
+    "distortion": {
+        **VOTE,
+        "prepare": [upright],
+        "sketch": [None],
+        "shortlist": [32, 128],
+        "measure.reach": [2, 4],
+        "measure.step": [3],
+        "measure.context": [0.4, 0.8],
+    },
+    "best": {
+        **VOTE,
+        **SIZE,
+        "sketch.sigma": [1.4, 2.3],
+        "shortlist": [64, 256],
+        "measure.reach": [2, 4],
+        "measure.step": [2, 4],
+        "measure.context": [0.5, 1.2],
     },
 }
 
@@ -102,7 +114,8 @@ def main(name: str, settings: tuple[str, ...], data: str, train_rows: int | None
     for setting, value in common.each_with_progress("Trying", changes):
         variant = changed(recipe, setting, value)
         after = mistakes(variant, found if setting in VOTE else others(variant, dataset, rows))
-        table.append([setting, value, after.sum(), (before > after).sum(), (before < after).sum()])
+        mended, broken = (before > after).sum(), (before < after).sum()
+        table.append([setting, getattr(value, "__name__", str(value)), after.sum(), mended, broken])
     click.echo(f"{name} on {dataset.name}: {before.sum()} errors in {len(rows):,} hard rows\n")
     headers = ["setting", "value", "errors", "mended", "broken"]
     common.print_table(headers, table, ["left"] + ["right"] * 4)

@@ -9,7 +9,7 @@ from knn_scratch.images.edges import directions
 from knn_scratch.images.filters import blur
 from knn_scratch.images.moments import deskew, normalize
 from knn_scratch.images.shifts import shifted_distances
-from knn_scratch.images.tangent import tangent_distances
+from knn_scratch.images.tangent import two_sided_distances
 from knn_scratch.recipes.recipe import Published, Recipe
 
 WILDER = "Wilder, in LeCun's table"
@@ -21,6 +21,8 @@ def upright(images: np.ndarray, sigma: float = 0.6) -> np.ndarray:
     """Deskew and blur `images` (n, height, width)."""
     return blur(deskew(images), sigma)
 
+
+coarse_directions = partial(directions, sigma=1.8, step=4)
 
 RECIPES = {
     "plain": Recipe(
@@ -45,25 +47,26 @@ RECIPES = {
     ),
     "tangent": Recipe(
         "Tangent distance forgives slight shifts, turns, stretches and thicker strokes.",
-        k=15,
-        prepare=upright,
+        k=10,
+        prepare=normalize,
         shortlist=64,
-        measure=tangent_distances,
+        measure=two_sided_distances,
         published={"mnist": Published(1.1, "LeCun et al. 1998"), "usps": Published(2.6, ESL)},
     ),
     "distortion": Recipe(
         "The image distortion model lets each small patch find its own best match nearby.",
         k=15,
-        prepare=upright,
-        shortlist=96,
-        measure=distortion_distances,
+        prepare=normalize,
+        sketch=coarse_directions,
+        shortlist=64,
+        measure=partial(distortion_distances, reach=3, context=0.6),
         published={"mnist": Published(0.54, KEYSERS)},
     ),
     "best": Recipe(
-        "The distortion model compares the directions of edges, in images redrawn at one size.",
+        "The distortion model compares the directions of edges, rather than two slopes.",
         k=15,
         prepare=normalize,
-        sketch=partial(directions, sigma=1.8, step=4),
+        sketch=coarse_directions,
         shortlist=128,
         measure=partial(distortion_distances, describe=directions, reach=3, step=3),
         published={"mnist": Published(0.52, KEYSERS)},

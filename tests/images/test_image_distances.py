@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from knn_scratch.images import edges, filters, moments, pixels
 from knn_scratch.images.distortion import distortion_distances
 from knn_scratch.images.shifts import shifted_distances
-from knn_scratch.images.tangent import tangent_distances, tangents
+from knn_scratch.images.tangent import tangent_distances, tangents, two_sided_distances
 
 stacks = arrays(np.uint8, st.tuples(st.integers(2, 3), st.integers(1, 7), st.integers(1, 7)))
 
@@ -89,6 +89,28 @@ def test_tangent_distance_is_what_least_squares_leaves(images):
     left = gaps - plane @ np.linalg.lstsq(plane, gaps)[0]
     found = tangent_distances(images[0], images)
     assert found == pytest.approx(np.linalg.norm(left, axis=0), abs=1e-3)
+
+
+@given(stacks)
+def test_two_sided_distance_is_what_stiffened_least_squares_leaves(images):
+    planes = tangents(filters.blur(images.astype(float), 1.0))
+
+    def distance(other, their_plane):
+        both = np.vstack([planes[0], their_plane])
+        springs = np.diag(np.sqrt(0.1 * np.vecdot(both, both) + 1))
+        system = np.vstack([both.T, springs])
+        gap = np.append(other.astype(float) - images[0], np.zeros(14))
+        return np.linalg.norm(gap - system @ np.linalg.lstsq(system, gap)[0])
+
+    found = two_sided_distances(images[0], images, smoothing=1.0, stiffness=0.1)
+    assert found == pytest.approx(list(map(distance, images, planes)), rel=1e-3)
+
+
+def test_two_sided_distance_is_symmetric_and_forgives_more():
+    one, other = 255 * blob(x=12.5, slant=0.2), 255 * blob(x=14.5)
+    both_ways = two_sided_distances(one[0], other, stiffness=0)
+    assert both_ways == pytest.approx(two_sided_distances(other[0], one, stiffness=0), rel=0.01)
+    assert both_ways < tangent_distances(one[0], other) / 2
 
 
 @pytest.mark.parametrize("change", [{"x": 14}, {"y": 13}, {"slant": 0.1}, {"height": 4.4}])

@@ -162,6 +162,14 @@ def test_best_meets_its_target(load, data, most_errors):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("data", "name"), [("usps", "tangent"), ("mnist", "distortion")])
+def test_a_published_method_is_reproduced_within_its_sampling_error(load, data, name):
+    (rung,) = climb(load(data), [name])
+    expected = rung.total * rung.published.error_percent / 100
+    assert abs(rung.errors - expected) < 1.96 * expected**0.5
+
+
+@pytest.mark.slow
 def test_each_rung_beats_the_one_before(load):
     errors = [rung.errors for rung in climb(load("mnist").sample(3000, 2000))]
     assert errors == sorted(set(errors), reverse=True)

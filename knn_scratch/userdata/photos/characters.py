@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from knn_scratch.errors import InputError
-from knn_scratch.images.conventions import BLANK_LEVEL, measure
+from knn_scratch.images.conventions import measure
 from knn_scratch.userdata.photos.ink import inside_margin, separate
 from knn_scratch.userdata.photos.layout import SMALLEST_CHARACTER, lines_of
 from knn_scratch.userdata.photos.marks import Mark, pen_marks
@@ -18,7 +18,8 @@ from knn_scratch.userdata.photos.ruling import without_ruling
 SMALLEST_PICTURE, LARGEST_PICTURE = 200, 1280
 MOST_MARKS = 2000  # comparing all pairs of more would take too long
 THIN_STROKE = 0.25  # as a share of the length; the strokes of ordinary writing are thinner
-BARE_PAPER = 0.65  # the share of a picture of writing that has no ink
+FLAT = 4  # bare paper changes by less than this many of 255 from one pixel to the next
+BARE_PAPER = 0.65  # the share of a picture of writing that is as flat as that
 MOST_PIECES_AND_HOLES = 16  # in one character's box; an 8 has 9, with the paper around it
 TINY = 0.002  # as a share of that box
 STEEPNESS = 2.5  # how much sharper the blurred edges of the strokes are made
@@ -83,10 +84,10 @@ def is_writing(picture: Image.Image) -> bool:
         found = [measure(character.ink) for character in find_characters(picture)]
     except UnreadableError:
         return False
-    page = separate(picture.resize((SMALLEST_PICTURE, SMALLEST_PICTURE)))
-    is_bare = page.ink < BLANK_LEVEL * page.ink.max()
     is_thin = np.median([each.stroke / each.size for each in found]) < THIN_STROKE
-    return bool(is_thin and is_bare.mean() > BARE_PAPER)
+    small = picture.convert("L").resize((SMALLEST_PICTURE // 2,) * 2)
+    slopes = np.hypot(*np.gradient(np.asarray(small, float)))
+    return bool(is_thin and np.mean(slopes < FLAT) > BARE_PAPER)
 
 
 def _at_working_size(picture: Image.Image) -> Image.Image:
