@@ -7,8 +7,11 @@ the computer. So the address contains a random key, and nothing is served withou
 import json
 import os
 import secrets
+import socket
 import sys
 import threading
+import time
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import PurePosixPath
@@ -35,7 +38,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-MOST_DISCARDED = 64 * protocol.MOST_BYTES
+LINGER = 2  # seconds for which the rest of a refused request is read and thrown away
 
 
 class Server(ThreadingTCPServer):
@@ -89,8 +92,6 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "")
         size = int(length) if length.isdecimal() and len(length) < 20 else None
-        # Read even a body that is refused: closing with data unread would lose the refusal.
-        body = self.rfile.read(size) if size and size <= MOST_DISCARDED else b""
         name = self._file_name()
         if name is None:
             self._refuse_stranger()
@@ -101,7 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif size > protocol.MOST_BYTES:
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, protocol.TOO_LARGE)
         else:
-            reply = protocol.answer(body, self.server.reader)
+            reply = protocol.answer(self.rfile.read(size), self.server.reader)
             status = HTTPStatus.BAD_REQUEST if reply.startswith('{"error"') else HTTPStatus.OK
             self._send(status, "application/json", reply.encode())
 
@@ -129,6 +130,13 @@ class _Handler(BaseHTTPRequestHandler):
     def _refuse(self, status: HTTPStatus, reason: str) -> None:
         self.close_connection = True
         self._send(status, "application/json", json.dumps({"error": reason}).encode())
+        # Closing with data unread would reset the connection, and the sender would miss the reason.
+        deadline = time.monotonic() + LINGER
+        with suppress(OSError):
+            self.connection.shutdown(socket.SHUT_WR)
+            self.connection.settimeout(LINGER)
+            while self.connection.recv(2**16) and time.monotonic() < deadline:
+                pass
 
     def _send(self, status: HTTPStatus, content_type: str, content: bytes) -> None:
         self.send_response(status)

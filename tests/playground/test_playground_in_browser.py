@@ -372,9 +372,11 @@ def test_building_a_scene_from_nothing(points_in):
     view.choose("Add B")
     view.click((20, 20))
     assert view.part("reason").inner_text() == "1 of 1 vote"
-    view.press("Undo")
-    view.press("Undo")
-    assert len(check_classification(view)["points"]) == 60
+    view.press("New sample")
+    assert len(view.scene()["points"]) == 60
+    for _ in range(3):
+        view.press("Undo")
+    assert check_classification(view) == samples.make("blobs").as_json()
 
 
 def test_a_link_from_one_place_opens_the_scene_in_the_others(points_in, visit, site):

@@ -93,7 +93,7 @@ def test_only_the_opened_page_may_use_the_server(server, name, body):
         ("answer", b"{", {}, 400, "not valid JSON"),
         ("answer", b"", {"Content-Length": "-1"}, 411, "Content-Length"),
         ("answer", b" " * 3_000_000, {}, 413, "at most 1,048,576 bytes"),
-        ("answer", b"", {"Content-Length": str(10**12)}, 413, "at most 1,048,576 bytes"),
+        ("answer", b"", {"Content-Length": str(10**7)}, 413, "at most 1,048,576 bytes"),
     ],
     ids=["outside", "path", "json", "length", "large", "announced"],
 )

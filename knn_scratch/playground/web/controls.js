@@ -153,8 +153,10 @@ export class Controls {
     if (!isSampling) {
       const nClasses = new Set(scene.labels).size;
       inputs.set.value = scene.name;
-      slide("points", scene.points.length, String(scene.points.length));
-      slide("classes", nClasses, String(nClasses));
+      // After Clear these sliders stay where they were, and so still give the next sample's size.
+      for (const [name, value] of Object.entries({ points: scene.points.length, classes: nClasses })) {
+        slide(name, value < inputs[name].min ? inputs[name].value : value, String(value));
+      }
     }
 
     parts.kRow.hidden = scene.radius !== null;

@@ -45,6 +45,8 @@ export async function showPoints(root, ask, firstScene, onScene, ownScene = null
     board.change(board.scene.radius === null ? { k: setting } : { radius: setting }),
   );
   new Gestures(board, plane, () => parts.tools.elements.tool.value);
+  // Some browsers submit a form when Enter is pressed in it, which would reload the page.
+  root.addEventListener("submit", (event) => event.preventDefault());
   let drawn = {};
   let reported = null;
   let isDue = false;
