@@ -35,14 +35,14 @@ class DigitReader:
             recipe = model
         elif model is not None:
             plain = model
-        self.models = [
-            each.fit(dataset.train_data, dataset.train_labels) for each in (plain, recipe)
-        ]
+        self.train_images = _unscaled(dataset, dataset.train_data)
+        self.plain = plain.fit(dataset.train_data, dataset.train_labels)
+        self.recipe = recipe.fit(self.train_images, dataset.train_labels)
 
     def warmed_up(self) -> Self:
         """Let the searches prepare now. With many images, that makes each answer much quicker."""
-        for model in self.models:
-            model.predict(self.dataset.train_data[:WARM_UP])
+        self.plain.predict(self.dataset.train_data[:WARM_UP])
+        self.recipe.predict(self.train_images[:WARM_UP])
         return self
 
     def describe(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class DigitReader:
             "shape": list(self.conventions.shape),
             "n_train": len(self.dataset.train_data),
             "n_examples": len(self.dataset.test_data),
-            "models": [_describe(model) for model in self.models],
+            "models": [_describe(self.plain), _describe(self.recipe)],
         }
 
     def read_strokes(self, strokes: Sequence[np.ndarray]) -> dict[str, Any]:
@@ -61,12 +61,14 @@ class DigitReader:
 
     def read_example(self, row: int) -> dict[str, Any]:
         """Read a test image, and tell its true label."""
-        return self._read(self.dataset.test_data[row]) | {
-            "label": str(self.dataset.test_labels[row])
-        }
+        image = _unscaled(self.dataset, self.dataset.test_data[row])
+        return self._read(image) | {"label": str(self.dataset.test_labels[row])}
 
-    def _read(self, query: np.ndarray) -> dict[str, Any]:
-        return {"seen": self._picture(query), "votes": [self._vote(m, query) for m in self.models]}
+    def _read(self, image: np.ndarray) -> dict[str, Any]:
+        scaler = self.dataset.scaler
+        scaled = scaler.transform(image[None]) if scaler else image
+        votes = [self._vote(self.plain, scaled), self._vote(self.recipe, image)]
+        return {"seen": self._picture(image), "votes": votes}
 
     def _vote(self, model: Any, query: np.ndarray) -> dict[str, Any]:
         found = model.explain(query)
@@ -79,7 +81,7 @@ class DigitReader:
             "rows": shown.tolist(),
             "labels": [str(label) for label in found.labels[:MOST_SHOWN]],
             "distances": found.distances[:MOST_SHOWN].tolist(),
-            "pictures": [self._picture(self.dataset.train_data[row]) for row in shown],
+            "pictures": [self._picture(self.train_images[row]) for row in shown],
         }
 
     def _picture(self, row: np.ndarray) -> str:
@@ -92,7 +94,7 @@ class DigitReader:
 def conventions_of(dataset: "Dataset") -> Conventions:
     """Return how `dataset` draws its characters, or refuse it if it holds none."""
     shape = dataset.image_shape
-    conventions = shape and Conventions.of(dataset.train_data, shape)
+    conventions = shape and Conventions.of(_unscaled(dataset, dataset.train_data), shape)
     if not conventions or conventions.size is None:
         raise InputError(
             f"A drawing can be compared only with handwriting, which {dataset.name} is not; "
@@ -114,7 +116,12 @@ def unpack(path: str) -> Any:
         "name": parts["name"].item(),
         "image_shape": tuple(parts["image_shape"].tolist()),
     }
-    return SimpleNamespace(**parts | plain_values)
+    return SimpleNamespace(**parts | plain_values, scaler=None)
+
+
+def _unscaled(dataset: "Dataset", rows: np.ndarray) -> np.ndarray:
+    """Return `rows` as pictures again. Only plain k-NN uses pixels that were scaled one by one."""
+    return dataset.scaler.restore(rows) if dataset.scaler else rows
 
 
 def _describe(model: Any) -> dict[str, str]:
@@ -125,5 +132,5 @@ def _describe(model: Any) -> dict[str, str]:
         distance = "Euclidean" if model.p == 2 else f"Minkowski (p = {model.p:g})"
     return {
         "title": f"Plain k-NN, k = {model.n_neighbors}",
-        "summary": f"{distance} distance between the raw pixels, with {model.weights} weights.",
+        "summary": f"{distance} distance between the pixels, with {model.weights} weights.",
     }

@@ -3,6 +3,7 @@
 import base64
 import json
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from knn_scratch import (
     choose_k,
     playground,
 )
+from knn_scratch.core.scaling import Scaler
 from knn_scratch.datasets import Dataset
 from knn_scratch.errors import InputError
 from knn_scratch.images.conventions import MNIST, ink_of
@@ -263,3 +265,18 @@ def test_a_chosen_model_replaces_the_one_of_its_kind(bars_and_dashes):
 
     assert titles(KNeighborsClassifier(2)) == ["Plain k-NN, k = 2", "Recipe “best”"]
     assert titles(RecipeClassifier("tangent")) == ["Plain k-NN, k = 5", "Recipe “tangent”"]
+
+
+def test_a_drawing_is_scaled_as_the_training_images_were(bars_and_dashes):
+    images, labels = bars_and_dashes.train_data, bars_and_dashes.train_labels
+    scaler = Scaler.fit(images)
+    scaled = replace(bars_and_dashes, train_data=scaler.transform(images), scaler=scaler)
+    reply = ask("drawing", lambda: DigitReader(scaled), strokes=BAR)
+    seen = np.frombuffer(base64.b64decode(reply["seen"]), np.uint8)
+    expected = (
+        KNeighborsClassifier(5).fit(scaled.train_data, labels).explain(scaler.transform([seen]))
+    )
+    assert reply["votes"][0]["distances"] == pytest.approx(expected.distances)
+    assert base64.b64decode(reply["votes"][0]["pictures"][0]) == bytes(
+        images[expected.rows[0]].astype(np.uint8)
+    )

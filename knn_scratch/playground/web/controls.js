@@ -154,7 +154,10 @@ export class Controls {
       const nClasses = new Set(scene.labels).size;
       inputs.set.value = scene.name;
       // After Clear these sliders stay where they were, and so still give the next sample's size.
-      for (const [name, value] of Object.entries({ points: scene.points.length, classes: nClasses })) {
+      for (const [name, value] of Object.entries({
+        points: scene.points.length,
+        classes: nClasses,
+      })) {
         slide(name, value < inputs[name].min ? inputs[name].value : value, String(value));
       }
     }
