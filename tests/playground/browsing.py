@@ -91,10 +91,13 @@ def command(*arguments):
 
 
 @contextmanager
-def web_host(folder, missing=None):
+def web_host(folder, missing=None, wasm_type="application/wasm"):
     """Serve `folder` as a plain web host would, except for the file called `missing`."""
 
     class Handler(SimpleHTTPRequestHandler):
+        def guess_type(self, path):
+            return wasm_type if path.endswith(".wasm") else super().guess_type(path)
+
         def do_GET(self):
             if missing and self.path.endswith(missing):
                 self.send_error(404)

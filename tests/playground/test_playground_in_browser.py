@@ -469,15 +469,16 @@ def test_the_widget_on_a_users_own_table(notebook):
     assert view.scene()["points"] == scene["points"][:-1]
 
 
-def test_pyodide_from_another_host(visit, site, tmp_path):
+def test_pyodide_from_another_host(visit, site_folder, tmp_path):
     """This is how a site gets Pyodide by default, with 127.0.0.1 in place of its makers' host."""
-    options = ["--pyodide", site + "pyodide", "--images", "100"]
-    assert CliRunner().invoke(main, ["site", str(tmp_path / "site"), *options]).exit_code == 0
-    with browsing.web_host(tmp_path / "site") as address:
-        page = visit(address)
-        page.wait_for_function("document.querySelector('progress')?.value > 0")
-        check_classification(PointsView(page.locator("body")))
-        assert page.locator("progress").count() == 0
+    with browsing.web_host(site_folder / "pyodide", wasm_type="application/octet-stream") as other:
+        options = ["--pyodide", other, "--images", "100"]
+        assert CliRunner().invoke(main, ["site", str(tmp_path / "site"), *options]).exit_code == 0
+        with browsing.web_host(tmp_path / "site") as address:
+            page = visit(address)
+            page.wait_for_function("document.querySelector('progress')?.value > 0")
+            check_classification(PointsView(page.locator("body")))
+            assert page.locator("progress").count() == 0
 
 
 @pytest.mark.parametrize("missing", ["pyodide.mjs", ".wasm", ".whl", "kit.zip", "worker.js"])

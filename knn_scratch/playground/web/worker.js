@@ -2,7 +2,8 @@
 
 const EXPECTED_BYTES = 19e6; // Python, numpy and the kit
 const DOWNLOAD_SHARE = 0.7; // of the progress bar
-const PATIENCE = 60_000; // milliseconds without any progress
+const PATIENCE = 30_000; // milliseconds without any progress
+const STALLED = "Python is taking long to load. Check your connection, or reload the page.";
 
 const START = `
 from functools import cache, partial
@@ -24,7 +25,7 @@ function fail(reason) {
 function report(step, progress) {
   postMessage({ step, progress });
   clearTimeout(watchdog);
-  watchdog = setTimeout(() => fail("Nothing has arrived for a minute"), PATIENCE);
+  watchdog = setTimeout(() => postMessage({ step: STALLED, progress }), PATIENCE);
 }
 
 async function countBytes(response) {
@@ -44,7 +45,10 @@ self.fetch = async (address, options) => {
   const response = await plainFetch(address, options).catch(() => Response.error());
   if (response.ok) countBytes(response.clone()).catch(failed);
   else failed();
-  return response;
+  // Browsers compile WebAssembly only under this type, which some web hosts do not know.
+  const type = "application/wasm";
+  const isMistyped = name.endsWith(".wasm") && response.headers.get("Content-Type") !== type;
+  return isMistyped ? new Response(response.body, { headers: { "Content-Type": type } }) : response;
 };
 
 async function start(indexURL) {
