@@ -9,7 +9,7 @@ There are four kinds of evidence:
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations, product
@@ -34,6 +34,7 @@ from knn_scratch.classroom.tasks.task import (
 
 Theory = tuple[tuple[Mistake, Step], ...]  # mistakes made together, each in one of its variants
 _UNDECIDED = object()
+_FEWEST_FAILURES = 6  # that an assumption must account for
 
 
 class Finding(NamedTuple):
@@ -177,39 +178,39 @@ class Diagnosis:
         ]
         always = [group[0] for group in groups if len(group) == 1]
         choices: list[list[Restriction | None]] = [[None, *g] for g in groups if len(g) > 1]
-        for chosen in product(*choices) if groups else ():
-            needed = [*filter(None, chosen), *always]
-            if needed and self._is_right_if(needed):
-                for restriction in list(needed):
-                    fewer = [each for each in needed if each is not restriction]
-                    needed = fewer if self._is_right_if(fewer) else needed
-                for restriction in needed:
-                    others = self._restricted([each for each in needed if each is not restriction])
-                    trial = self._first_failure(others) or wrong[0]
-                    mistake = restriction.mistake
-                    self._blame(outcomes, mistake.step, Finding(trial, [mistake]))
-                self.inputs = self._restricted(needed)
-                self.is_understood = not self.inputs.far_apart  # which only ordinary cases heed
-                return bool(needed)
-        return False
+        guesses = ([*filter(None, chosen), *always] for chosen in product(*choices))
+        needed = next((guess for guess in guesses if guess and self._is_right_if(guess)), [])
+        for restriction in list(needed):
+            if self._is_right_if(fewer := [each for each in needed if each is not restriction]):
+                needed = fewer
+        failures = {
+            restriction: self._failures_if([each for each in needed if each is not restriction])
+            for restriction in needed
+        }
+        # Code that is seldom wrong can be right on narrower inputs by luck.
+        if not needed or min(map(len, failures.values())) < _FEWEST_FAILURES:
+            return False
+        for restriction, (trial, *_) in failures.items():
+            self._blame(outcomes, restriction.mistake.step, Finding(trial, [restriction.mistake]))
+        self.inputs = self._restricted(needed)
+        self.can_go_on = not self.inputs.far_apart  # which only the ordinary cases heed
+        return True
 
     def _restricted(self, restrictions: Sequence[Restriction]) -> Inputs:
         changes = {name: value for each in restrictions for name, value in each.changes.items()}
         return replace(self.inputs, **changes)
 
     def _is_right_if(self, restrictions: Sequence[Restriction]) -> bool:
-        return self._first_failure(self._restricted(restrictions)) is None
+        few = self.task.ordinary.cases(self._restricted(restrictions))[
+            ::4
+        ]  # most guesses fail here
+        return not (self._unexplained(self.examiner.run(few)) or self._failures_if(restrictions))
 
-    def _first_failure(self, inputs: Inputs) -> Trial | None:
-        def batches() -> Iterator[list[Case]]:
-            cases = self.task.ordinary.cases(inputs)
-            yield from (cases[::6], cases)  # most guesses fail on a few cases
-            yield self.task.ordinary.cases(replace(inputs, is_fresh=True))
-
-        for cases in batches():
-            if wrong := self._unexplained(self.examiner.run(cases)):
-                return wrong[0]
-        return None
+    def _failures_if(self, restrictions: Sequence[Restriction]) -> list[Trial]:
+        inputs = self._restricted(restrictions)
+        both = inputs, replace(inputs, is_fresh=True)
+        cases = [case for each in both for case in self.task.ordinary.cases(each)]
+        return self._unexplained(self.examiner.run(cases))
 
     # The harder cases
 
@@ -330,7 +331,13 @@ class Diagnosis:
             if len({mistake.step for mistake, _ in theory}) == len(theory) and holds(theory, trials)
         ]
         fresh = answers(replace(self.inputs, is_fresh=True)) if theories else []
-        return [theory for theory in theories if holds(theory, fresh)]
+        # A theory that leaves votes tied says less than one that predicts the same answers exactly.
+        exact = {
+            theory: sum(_is_exact(task, theory, t.case) for t in self._unexplained(trials + fresh))
+            for theory in theories
+            if holds(theory, fresh)
+        }
+        return [theory for theory in exact if exact[theory] == max(exact.values())]
 
     def _by_symptom(self, trial: Trial, suspects: Sequence[Mistake] = ()) -> Finding:
         """Return the first cause whose symptom shows, or else the first suspect that needs none."""

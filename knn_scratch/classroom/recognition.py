@@ -23,6 +23,7 @@ _K = re.compile(
     r"(?i)(\w+[_.])?k+([_.]\w+|\d|val\w*|n+|num\w*)?|n|nn|(n|num\w*|no)[_.]?\w*neigh\w*"
 )
 _NEIGHBORS = re.compile(r"(?i)(k[_.]?)?(nearest[_.]?)?neigh\w*")
+_METRIC = re.compile(r"(?i)(dist(ance)?[_.]?)?(metric|method|type|measure)|dist(ance)?")
 _HINTS = {
     "labels": re.compile(r"(?i)label|target|class|answer|response|^cl$|(^|[_.])y|y$"),
     "query": re.compile(r"(?i)test|quer|new|point|inx|input|sample|pred|instance|unknown|^[qzu]$"),
@@ -75,8 +76,12 @@ def recognize(
         failures = [check.failure for check in result.checks if check.failure]
         is_explained = bool(failures and failures[0].causes)
         # A function that fails for no known cause may just have been called the wrong way.
-        if (is_explained or definition.methods) and (is_explained, result.score) > best_rank:
-            best, best_rank = exercise, (is_explained, result.score)
+        rank = (
+            is_explained,
+            sum(each.score for each in result.checks[: len(exercise.task.abilities)]),
+        )
+        if (is_explained or definition.methods) and rank > best_rank:
+            best, best_rank = exercise, rank
     return best
 
 
@@ -105,14 +110,20 @@ def _calls(definition: Definition, code: str) -> Iterator[str]:
     if definition.is_alias or not definition.is_started:
         return
     if definition.methods is None:
-        if any(map(_is_k, definition.parameters or ())):
-            yield from _wirings(
-                [_Step(definition.name, definition.parameters or ())], definition, code
-            )
+        parameters = list(definition.parameters or ())
+        is_complete = len(parameters) == 4 and _PREDICTS.search(definition.name)
+        if is_complete and not any(map(_is_k, parameters)):  # then k usually comes last
+            parameters[-1] = Parameter("k", is_required=True)
+        if any(map(_is_k, parameters)):
+            yield from _wirings([_Step(definition.name, parameters)], definition, code)
         return
     methods = [_Step(*each) for each in definition.methods.items()]
     methods.sort(
-        key=lambda method: (method.name not in ("fit", "train", "predict"), len(method.name))
+        key=lambda method: (
+            method.name not in ("fit", "train", "predict"),
+            method.name[0] == "_",
+            len(method.name),
+        )
     )
     predicts = [method for method in methods if _PREDICTS.search(method.name)]
     predicts = [each for each in predicts if "predict" in each.name.lower()] or predicts
@@ -128,13 +139,20 @@ def _is_k(parameter: Parameter) -> bool:
     return bool(_K.fullmatch(parameter.name) or _NEIGHBORS.fullmatch(parameter.name))
 
 
+def _setting(parameter: Parameter) -> str:
+    """Return the argument for k, or for a required choice of distance, if this is either."""
+    if _is_k(parameter):
+        return "k"
+    return '"euclidean"' if parameter.is_required and _METRIC.fullmatch(parameter.name) else ""
+
+
 def _wirings(steps: list[_Step], definition: Definition, code: str) -> Iterator[str]:
     """Yield the ways to hand the rows, their labels and the query to the required parameters."""
     open_places = [
         (number, parameter.name)
         for number, step in enumerate(steps)
         for parameter in step.parameters
-        if parameter.is_required and not _is_k(parameter)
+        if parameter.is_required and not _setting(parameter)
     ]
     roles = {2: ("data", "query"), 3: ("data", "labels", "query")}.get(len(open_places), ())
     if not roles:
@@ -185,7 +203,7 @@ def _written(steps: list[_Step], given: dict[tuple[int, str], str]) -> str:
     def arguments(number: int) -> str:
         listed, is_positional = [], True
         for parameter in steps[number].parameters:
-            value = "k" if _is_k(parameter) else given.get((number, parameter.name))
+            value = _setting(parameter) or given.get((number, parameter.name))
             if value:
                 listed.append(value if is_positional else f"{parameter.name}={value}")
             is_positional &= bool(value)

@@ -193,7 +193,8 @@ class _Worker:
 
     def wait_until_ready(self) -> None:
         """Wait for a new process. If none comes, that is no fault of the student's."""
-        signal = self._next_signal(LOADING_SECONDS)
+        signals = (self._next_signal() for _ in range(round(LOADING_SECONDS / _POLLING_SECONDS)))
+        signal = next(filter(None, signals), "")
         if not signal.startswith(READY):
             raise UnavailableError(f"{self._command[0]} does not start:\n{self._printed}")
         with suppress(psutil.Error):
@@ -225,7 +226,7 @@ class _Worker:
     def _wait_until_done(self, replies: Path, limits: Limits) -> str:
         """Return "" when all the calls have been made, or else what went wrong."""
         size, waited = 0, 0.0
-        while not (signal := self._next_signal(_POLLING_SECONDS)):
+        while not (signal := self._next_signal()):
             # Counting polls, not reading a clock, leaves out time when the computer was asleep.
             waited += _POLLING_SECONDS
             if (new_size := replies.stat().st_size) > size:
@@ -242,9 +243,9 @@ class _Worker:
                 return _ENDED
         return "" if signal == DONE else _ENDED
 
-    def _next_signal(self, seconds: float) -> str:
+    def _next_signal(self) -> str:
         try:
-            signal = self._signals.get(timeout=seconds)
+            signal = self._signals.get(timeout=_POLLING_SECONDS)
         except Empty:
             signal = ""
         if self._is_ended:

@@ -72,7 +72,6 @@ QUARTERS = Difficulty(
             "It works once the points are scaled to whole numbers. Are they turned into integers?",
         )
     ],
-    control_is_exact=True,
 )
 FRACTIONS = Check(
     "fractions",
@@ -90,7 +89,6 @@ LARGE_VALUES = Difficulty(
             "infinity, or does a type overflow?",
         )
     ],
-    control_is_exact=True,
 )
 
 
@@ -181,7 +179,7 @@ def _assumed(field: str, name: str, advice: str, step: str) -> list[Restriction]
 _LABEL_SETS = [(0, 1, 2, 3, 4), (1, 2, 3, 4, 5), (0, 1, 2), (1, 2, 3), (0, 1), (-1, 1), (1, 2)]
 LABELS_ASSUMED = [_labels_assumed(labels) for labels in _LABEL_SETS]
 POINTS_ASSUMED = [
-    [_features_assumed(count) for count in (2, 4, 3)],
+    [_features_assumed(count) for count in (2, 4, 3, 784)],
     _assumed(
         "only_floats",
         "floats assumed",

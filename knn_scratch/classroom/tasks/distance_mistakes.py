@@ -30,11 +30,16 @@ def _centered(points: np.ndarray) -> np.ndarray:
 
 
 def _rescaled(spread: Step) -> Step:
-    return lambda data, x: np.linalg.norm((data - x) / spread(data, axis=0), axis=1)
+    return lambda data, x: np.linalg.norm((data - x) / (spread(data, axis=0) + 1e-9), axis=1)
 
 
 def _with_label_column(case: Case) -> Case:
     return case.but(data=np.c_[case.data, case.labels], x=np.r_[case.x, 0])
+
+
+def _rounded(cut: Step, step: float) -> Step:
+    """Round distances. A `step` above 0 keeps equal ones in row order, as a stable sort does."""
+    return lambda data, x: cut(distances.euclidean(data, x)) + step * np.arange(len(data))
 
 
 def _in_int16(root: Step) -> Step:
@@ -50,6 +55,7 @@ MEASURING = (
             lambda data, x: distances.euclidean(data / 255, x),
             lambda data, x: distances.euclidean(data, x / 255),
             lambda data, x: distances.euclidean(_centered(data), _centered(x)),
+            lambda data, x: distances.euclidean((data - data.mean(0)) / (data.std(0) + 1e-9), x),
         ],
     ),
     _metric(
@@ -61,7 +67,10 @@ MEASURING = (
     _metric("compares directions (the cosine distance)", _cosine),
     _metric("multiplies the points (the dot product)", np.matmul, lambda data, x: -data @ x),
     _metric("counts the features that differ", distances.hamming),
-    _metric("cubes the differences", partial(distances.minkowski, p=3)),
+    _metric(
+        "raises the differences to another power than 2",
+        *(partial(distances.minkowski, p=p) for p in (1.5, 3, 4)),
+    ),
     _metric(
         "adds the differences before it squares them, or never does, so their signs cancel",
         _of_gaps(lambda gaps: gaps.sum(1)),
@@ -117,7 +126,7 @@ MEASURING = (
         "distances rounded",
         "The distances lose their fractions, as happens in an integer array. Keep them as floats.",
         "metric",
-        [lambda a, b, cut=cut: cut(distances.euclidean(a, b)) for cut in (np.trunc, np.round)],
+        [_rounded(cut, step) for cut in (np.trunc, np.round) for step in (0, 1e-9)],
     ),
     Mistake(
         "int16 overflow",

@@ -90,6 +90,12 @@ def label_among_queries(case: Case, value: Any) -> Any:
     return loose_label(case, labels[getattr(case, "place_of_x", 0)])
 
 
+def _label_among_pairs(case: Case, value: Any) -> Any:
+    """Read a pair such as (label, votes) for each query."""
+    _require(isinstance(value, list) and len(value) == 3)
+    return _part(0, loose_label)(case, _unwrapped(value[getattr(case, "place_of_x", 0)]))
+
+
 def _with_extras(read: Step) -> list[Form]:
     """Accept a label alone, or beside something else, such as the neighbors."""
     beside = [Form(_part(place, read)) for place in (0, -1)]
@@ -97,7 +103,7 @@ def _with_extras(read: Step) -> list[Form]:
 
 
 LABEL_FORMS = _with_extras(loose_label)
-LABELS_FORMS = _with_extras(label_among_queries)
+LABELS_FORMS = [*_with_extras(label_among_queries), Form(_label_among_pairs)]
 
 
 def _pair_of(read_label: Step, read_rows: Step) -> Step:

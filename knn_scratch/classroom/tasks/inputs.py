@@ -10,7 +10,7 @@ from numpy.random import RandomState  # unlike Generator, it draws alike in ever
 
 from knn_scratch.classroom.tasks import model
 from knn_scratch.classroom.tasks.task import Case, Inputs, Step, unchanged
-from knn_scratch.core.distances import chebyshev, euclidean, manhattan
+from knn_scratch.core.distances import chebyshev, manhattan
 
 # Rows, features and k. Points with one feature get a second that is always 0, since R and
 # np.squeeze drop a dimension of size 1.
@@ -42,10 +42,10 @@ def draw(
     """
     random = generator(inputs, purpose)
 
-    def one(rows: int, features: int, k: int) -> Case | None:
-        k += inputs.k_above_1 and k == 1
+    def one(rows: int, features: int, asked: int) -> Case | None:
+        k = asked + (inputs.k_above_1 and asked == 1)
         k += inputs.k_odd and k % 2 == 0
-        rows = max(rows, k)
+        rows += k - asked
         if inputs.features and features > 1:
             features = min(inputs.features, _MOST_DRAWN_FEATURES)
         for _ in range(_MOST_TRIES):
@@ -114,10 +114,9 @@ def ordinary(inputs: Inputs) -> list[Case]:
     cases = draw(inputs, "plain", [*LADDER, (20, 12, 3)] * times, clear)
     close = [(4, 1, 3), (6, 1, 3), (7, 1, 5), (5, 2, 3), (6, 3, 3), (8, 2, 5), (10, 4, 5)]
     cases += draw(inputs, "close", [*close, (18, 2, 7)] * times, clear, 30, _with_close_vote)
-    if not inputs.k_above_1:
-        for metric in (manhattan, chebyshev):
-            shapes = [(2, 2, 1), (2, 2, 1), (2, 3, 1)] * times
-            cases += draw(inputs, metric.__name__, shapes, partial(_misleads, metric))
+    for metric in (manhattan, chebyshev):
+        shapes = [(2, 2, 1), (2, 2, 1), (2, 3, 1), (5, 2, 3), (6, 4, 3)] * times
+        cases += draw(inputs, metric.__name__, shapes, partial(_misleads, metric))
     shapes = [(2, 1, 1), (3, 2, 1), (5, 2, 3), (6, 3, 3)] * times
     cases += [] if inputs.no_matches else draw(inputs, "match", shapes, clear, None, _at_a_row)
     for case in draw(inputs, "integers", LADDER[5::2] * times, clear, 20):
@@ -126,10 +125,14 @@ def ordinary(inputs: Inputs) -> list[Case]:
     return [scaled(case, 16) for case in cases] if inputs.far_apart else cases
 
 
+def _two_labels(case: Case, random: RandomState) -> np.ndarray:
+    return np.resize(random.permutation(np.unique(case.labels)), 2)
+
+
 def _with_close_vote(case: Case, random: RandomState) -> Case:
     """Let the last neighbor decide the vote, against the nearest and against the next row."""
     order, labels = model.ranked(model.measure(case)), case.labels.copy()
-    winner, rival = random.choice(labels, 2)
+    winner, rival = _two_labels(case, random)
     between = random.permutation(np.resize([winner, rival], case.k - 2))
     labels[order[: case.k + 1]] = [rival, *between, winner, rival]
     return case.but(labels=labels)
@@ -140,14 +143,17 @@ def _at_a_row(case: Case, random: RandomState) -> Case:
     case = case.but(x=case.data[random.randint(len(case.data))].copy())
     order, labels = model.ranked(model.measure(case)), case.labels.copy()
     voters = order[: case.k + 1]
-    labels[voters] = np.resize(random.choice(labels, 2), len(voters))
+    labels[voters] = np.resize(_two_labels(case, random), len(voters))
     return case.but(labels=labels)
 
 
 def _misleads(metric: Step, case: Case) -> bool:
-    """Return whether another metric clearly elects the other of two rows."""
-    gap, other_gap = (np.diff(each(case.data, case.x))[0] for each in (euclidean, metric))
-    return bool(gap * other_gap < 0) and distinct(case)
+    """Return whether another metric clearly elects another label."""
+    distances = metric(case.data, case.x)
+    order = model.ranked(distances)
+    if case.k == len(order) or distances[order[case.k - 1]] == distances[order[case.k]]:
+        return False
+    return clear(case) and model.classify(case) not in model.leaders(case.labels[order[: case.k]])
 
 
 @cache

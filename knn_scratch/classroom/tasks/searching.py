@@ -31,7 +31,7 @@ from knn_scratch.classroom.tasks.task import (
     unchanged,
 )
 from knn_scratch.classroom.tasks.vote_mistakes import VOTERS, VOTING, VOTING_IN_R
-from knn_scratch.classroom.tasks.votes import weighted_leaders
+from knn_scratch.classroom.tasks.votes import OTHER_WEIGHTS, weighted_leaders
 
 # What a wrong answer says about each ability. With k = 1 there is nothing to select or count,
 # and on a line the choice of distance does not matter.
@@ -123,12 +123,12 @@ def _voting(in_r: bool, **parts: Any) -> Task:
         "weighted vote",
         "Nearer neighbors count for more. Here every neighbor has one vote.",
         "vote",
-        [weighted_leaders, partial(weighted_leaders, weights=lambda d: 1 / (d**2 + 1e-12))],
+        [weighted_leaders, *(partial(weighted_leaders, weights=each) for each in OTHER_WEIGHTS)],
     )
     labels = [difficulties.LARGE_LABELS, *[difficulties.WORD_LABELS] * in_r]
     return search_task(
         in_r,
-        [difficulties.EQUAL_DISTANCES, difficulties.TIED_VOTES],
+        [difficulties.TIED_VOTES, difficulties.EQUAL_DISTANCES],
         checks=[*labels, *parts.pop("checks", [])],
         mistakes=[*VOTING, VOTERS, weighted, *VOTING_IN_R * in_r, *parts.pop("mistakes", [])],
         restrictions=[difficulties.LABELS_ASSUMED],

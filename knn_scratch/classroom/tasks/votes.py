@@ -23,6 +23,12 @@ from knn_scratch.classroom.tasks.vote_mistakes import VOTING
 from knn_scratch.core import voting
 from knn_scratch.core.matches import Matches
 
+OTHER_WEIGHTS: list[Step] = [
+    lambda d: 1 / (d**2 + 1e-12),
+    lambda d: 1 / (d + 1),
+    lambda d: np.exp(d.min() - d),
+]
+
 
 def _totals(labels: np.ndarray, distances: np.ndarray, weights: voting.Weights) -> dict[Any, float]:
     classes, codes = voting.encode(labels)
@@ -141,9 +147,7 @@ WEIGHTED_VOTE = Task(
         _weighted_by(
             "wrong weights",
             "The weights fall with distance, but by another formula.",
-            lambda d: 1 / (d**2 + 1e-12),
-            lambda d: 1 / (d + 1),
-            lambda d: np.exp(-d),
+            *OTHER_WEIGHTS,
         ),
     ],
     restrictions=[difficulties.LABELS_ASSUMED],
