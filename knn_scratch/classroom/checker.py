@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from knn_scratch.classroom import scoring
+from knn_scratch.classroom.diagnosis import Diagnosis
 from knn_scratch.classroom.examiner import Examiner
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.results import ExerciseResult, Report
@@ -34,6 +35,7 @@ def check_submission(
 ) -> Report:
     """Score `exercises`. Several threads may share the runner."""
     results, notes = [], list(submission.notes)
+    diagnoses: dict[str, Diagnosis] = {}  # by the name of the function
     with runner.session("python") as python, runner.session("r") as r:
         for exercise in exercises:
             target = submission.targets.get(exercise)
@@ -43,7 +45,8 @@ def check_submission(
             elif missing := missing_tool(exercise):
                 results.append(scoring.unscored(exercise, target.file, "not checked", missing))
             else:
-                results.append(_check(exercise, target, r if exercise.language == "r" else python))
+                session = r if exercise.language == "r" else python
+                results.append(_check(exercise, target, session, diagnoses))
     notes += [
         f"{result.name} needs a library or file that is missing on this computer."
         for result in results
@@ -52,13 +55,21 @@ def check_submission(
     return Report(results, notes)
 
 
-def _check(exercise: Exercise, target: Target, session: Session) -> ExerciseResult:
+def _check(
+    exercise: Exercise, target: Target, session: Session, diagnoses: dict[str, Diagnosis]
+) -> ExerciseResult:
+    """Score one exercise, and add its diagnosis for the exercises that call its function."""
+
+    def attempt(target: Target) -> tuple[ExerciseResult, Diagnosis]:
+        helpers = {name: each for name, each in diagnoses.items() if name != exercise.defines}
+        return scoring.score(Examiner(exercise, target, session), target.file, helpers)
+
     try:
-        result = scoring.score(Examiner(exercise, target, session), target.file)
-        if result.passed or target not in session.reused_names:
-            return result
-        # A name that the code needs gets another value further down, perhaps for a plot.
-        first_run = Examiner(exercise, replace(target, as_first_run=True), session)
-        return max(result, scoring.score(first_run, target.file), key=lambda each: each.score)
+        attempts = [attempt(target)]
+        # A name that the code needs may get another value further down, perhaps for a plot.
+        if not attempts[0][0].passed and target in session.reused_names:
+            attempts.append(attempt(replace(target, as_first_run=True)))
     except UnavailableError as error:
         return scoring.unscored(exercise, target.file, "not checked", str(error))
+    result, diagnoses[exercise.defines] = max(attempts, key=lambda each: each[0].score)
+    return result

@@ -9,7 +9,7 @@ There are four kinds of evidence:
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations, product
@@ -64,6 +64,7 @@ class Diagnosis:
     is_understood: bool = True  # whether `theory` and `inputs` explain all ordinary answers
     can_go_on: bool = True  # whether the code works well enough for the harder checks
     charged: set[str] = field(default_factory=set)  # causes, and errors with their places
+    faulty_helpers: list[str] = field(default_factory=list)
 
     @property
     def task(self) -> Task:
@@ -72,8 +73,11 @@ class Diagnosis:
 
     # The ordinary cases
 
-    def of_abilities(self) -> dict[str, Outcome]:
-        """Judge each of the task's abilities. This comes before any check."""
+    def of_abilities(self, earlier: Mapping[str, "Diagnosis"]) -> dict[str, Outcome]:
+        """Judge each of the task's abilities. This comes before any check.
+
+        `earlier` has the student's other functions by name. Their faults are already charged.
+        """
         outcomes = {ability.name: Outcome() for ability in self.task.abilities}
         trials = self.examiner.run(self.task.ordinary.cases(self.inputs))
         form = self.examiner.form
@@ -81,11 +85,28 @@ class Diagnosis:
             readable = next(trial for trial in trials if trial.is_readable)
             misarranged = readable._replace(objection=self.task.form_wanted)
             outcomes[FORM].finding = Finding(misarranged, [form.mistake])
-        if wrong := [trial for trial in trials if trial.objection]:
+        for name, helper in earlier.items():
+            if helper.charged and f"own {name}" in self.examiner.uses:
+                self._inherit(name, helper, trials)
+        if wrong := self._unexplained(trials):
             self._diagnose_ordinary(trials, wrong, outcomes)
+        for name, outcome in outcomes.items():
+            causes = {cause.name for cause in outcome.finding.causes} if outcome.finding else set()
+            if causes and causes <= self.charged and self.is_understood and self.can_go_on:
+                outcomes[name] = Outcome(is_excused=True)
         for outcome in outcomes.values():
             self._charge(outcome.finding)
         return outcomes
+
+    def _inherit(self, name: str, helper: "Diagnosis", trials: list[Trial]) -> None:
+        """Expect the mistakes of a function that this code calls."""
+        self.faulty_helpers.append(name)
+        self.charged |= helper.charged
+        steps = {"report", *(mistake.step for mistake, _ in self.theory)}  # a report is its own
+        theory = self.theory + tuple(each for each in helper.theory if each[0].step not in steps)
+        fits = {_fits(self.task, theory, trial) for trial in trials}
+        if theory and True in fits and False not in fits:
+            self.theory = theory
 
     def _diagnose_ordinary(
         self, trials: list[Trial], wrong: list[Trial], outcomes: dict[str, Outcome]
@@ -94,13 +115,14 @@ class Diagnosis:
         if theories := self._confirmed_theories(self.task.ordinary, size=1) or (
             self._confirmed_theories(self.task.ordinary, size=2)
         ):
+            added = [theory[len(self.theory) :] for theory in theories]
             self.theory = theories[0]
-            explained = _by_theories(self.task, theories, wrong)
+            explained = _by_theories(self.task, added, wrong, self.theory)
             if self._ignores_x(trials):  # code that does no search gets no credit for one
                 self.theory = ()
             else:
-                for mistake, _ in self.theory:
-                    self._blame(outcomes, mistake.step, _narrowed(explained, mistake, self.theory))
+                for mistake, _ in added[0]:
+                    self._blame(outcomes, mistake.step, _narrowed(explained, mistake, added[0]))
         rest = self._unexplained(trials)
         if rest and (self.theory or not theories) and self._restrict(rest, outcomes):
             return
@@ -403,11 +425,9 @@ def _predict(task: Task, theory: Theory, case: Case) -> Any:
         return _UNDECIDED
 
 
-def _by_theories(
-    task: Task, theories: list[Theory], wrong: list[Trial], whole: Theory = ()
-) -> Finding:
-    """Show the first answer that the theory predicts, with the mistakes that are certain."""
-    trial = next((t for t in wrong if _fits(task, whole or theories[0], t)), wrong[0])
+def _by_theories(task: Task, theories: list[Theory], wrong: list[Trial], whole: Theory) -> Finding:
+    """Show the first answer that `whole` predicts, with the new mistakes that are certain."""
+    trial = next((t for t in wrong if _fits(task, whole, t)), wrong[0])
     if len(theories[0]) == 1:
         causes = list({mistake.name: mistake for ((mistake, _),) in theories}.values())
         return Finding(trial, causes, either=len(causes) > 1)

@@ -28,14 +28,23 @@ class Examiner:
         self.form: Form | None = None  # how the code arranges its answers, once that is known
         self.trials: dict[Case, Trial] = {}
         self.too_slow: list[Case] = []
+        self._stopped_at: set[Case] = set()
         self._target, self._session = target, session
+
+    @property
+    def uses(self) -> set[str]:
+        """The libraries, global data and own functions that the code has used so far."""
+        return {name for trial in self.trials.values() for name in trial.reply.uses}
 
     def run(self, cases: Sequence[Case], may_be_slow: bool = False) -> list[Trial]:
         """Return a trial for each case, but none after a call that had to be stopped."""
         exercise = self.exercise
-        if new := [case for case in cases if case not in self.trials]:
+        new = [case for case in cases if case not in self.trials]
+        if new and self._stopped_at.isdisjoint(cases):
             inputs = [_input(self.task, exercise.variables, exercise.language, c) for c in new]
             replies = self._session.call(self._target, exercise.call, inputs, may_be_slow)
+            if replies[-1].stopped:
+                self._stopped_at.add(new[len(replies) - 1])
             if may_be_slow and _ran_out_of_time(replies[-1]):
                 replies.pop()
                 self.too_slow.append(new[len(replies)])

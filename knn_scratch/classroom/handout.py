@@ -19,7 +19,7 @@ from knn_scratch.classroom.checker import check_submission
 from knn_scratch.classroom.course import SETTINGS, SOLUTIONS, load_course
 from knn_scratch.classroom.exercise import Course, Exercise
 from knn_scratch.classroom.results import Report
-from knn_scratch.classroom.running import Runner
+from knn_scratch.classroom.running import Limits, Runner
 from knn_scratch.errors import InputError
 
 COURSE_FILE = "knn-course.json"  # tells `knn check` what the exercises of a handout are
@@ -59,12 +59,20 @@ def write_handout(
             )
 
 
-def verify(course: Course, exercises: Sequence[Exercise] = (), with_stubs: bool = True) -> None:
+def verify(
+    course: Course,
+    exercises: Sequence[Exercise] = (),
+    with_stubs: bool = True,
+    limits: Limits | None = None,
+) -> None:
     """Raise InputError unless the solutions earn all points, and the stubs do not."""
     if course.folder is None:  # it was verified when it was written as text
         return
     exercises = exercises or course.exercises
-    with tempfile.TemporaryDirectory(prefix="knn-") as scratch, Runner() as runner:
+    with (
+        tempfile.TemporaryDirectory(prefix="knn-") as scratch,
+        Runner(limits or Limits()) as runner,
+    ):
 
         def report_on(solutions: bool) -> Report:
             _write_code(course, folder := Path(scratch, str(solutions)), solutions)

@@ -72,7 +72,7 @@ def recognize(
                 break
     best, best_rank = None, (False, -1.0)
     for _, definition, exercise in sorted(guesses, key=lambda guess: -guess[0])[:MOST_SCORED]:
-        result = scoring.score(Examiner(exercise, target, session), target.file)
+        result, _ = scoring.score(Examiner(exercise, target, session), target.file)
         failures = [check.failure for check in result.checks if check.failure]
         is_explained = bool(failures and failures[0].causes)
         # A function that fails for no known cause may just have been called the wrong way.

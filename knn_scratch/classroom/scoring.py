@@ -1,6 +1,7 @@
 """Turn a diagnosis into points and feedback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 
 from knn_scratch.classroom import display, symptoms
 from knn_scratch.classroom.diagnosis import Diagnosis, Finding, Outcome
@@ -25,11 +26,13 @@ def unscored(exercise: Exercise, file: str, status: str, advice: str = "") -> Ex
     return ExerciseResult(exercise.name, file, possible, status, (), advice, "", hidden_points)
 
 
-def score(examiner: Examiner, file: str) -> ExerciseResult:
-    """Run the checks of an exercise, and return the result."""
+def score(
+    examiner: Examiner, file: str, earlier: Mapping[str, Diagnosis] = MappingProxyType({})
+) -> tuple[ExerciseResult, Diagnosis]:
+    """Run an exercise's checks. `earlier` has the diagnoses of functions that it may call."""
     exercise = examiner.exercise
     diagnosis = Diagnosis(examiner, exercise.inputs)
-    outcomes = diagnosis.of_abilities()
+    outcomes = diagnosis.of_abilities(earlier)
     # A fault that shows in a visible check and in a hidden one is charged where it can be seen.
     for check in sorted(exercise.checks, key=lambda check: check.name in exercise.hidden):
         if check.name in exercise.points:
@@ -39,7 +42,7 @@ def score(examiner: Examiner, file: str) -> ExerciseResult:
     # Doing nothing must not earn the points for changing nothing.
     outcomes[UNCHANGED] = Outcome(_changed_inputs(trials), is_reached=works)
 
-    uses = {name for trial in trials for name in trial.reply.uses}
+    uses = examiner.uses
     if broken_rule := _broken_rule(exercise, uses, trials):
         failures = dict.fromkeys(exercise.points, broken_rule)
         outcomes = dict.fromkeys(exercise.points, Outcome())
@@ -51,9 +54,9 @@ def score(examiner: Examiner, file: str) -> ExerciseResult:
             if outcome.finding
         }
     checks = list(_results(exercise, outcomes, failures))
-    advice = "\n".join(_advice(examiner)) if works and not broken_rule else ""
+    advice = "\n".join(_advice(diagnosis)) if works and not broken_rule else ""
     hidden_points = total(check.points for check in checks if check.hidden)
-    return ExerciseResult(
+    result = ExerciseResult(
         exercise.name,
         file,
         exercise.possible,
@@ -63,6 +66,7 @@ def score(examiner: Examiner, file: str) -> ExerciseResult:
         exercise.call,
         hidden_points,
     )
+    return result, diagnosis
 
 
 def _results(
@@ -81,7 +85,11 @@ def _results(
         yield CheckResult(name, total([points]), failure, status, remark, name in exercise.hidden)
 
 
-def _advice(examiner: Examiner) -> Iterator[str]:
+def _advice(diagnosis: Diagnosis) -> Iterator[str]:
+    examiner = diagnosis.examiner
+    if diagnosis.faulty_helpers and any(trial.objection for trial in examiner.trials.values()):
+        helpers = " and ".join(diagnosis.faulty_helpers)
+        yield f"It calls {helpers}. A mistake there gives wrong answers here, but is charged once."
     loops = [trial.reply.loop for trial in examiner.trials.values() if trial.reply.loop]
     if loops and examiner.task.instead_of_loop:
         yield f"A loop makes this slow, which costs no points. {examiner.task.instead_of_loop}"

@@ -100,7 +100,7 @@ load_target <- function(target, called) {
   )
 }
 
-# The package functions that `name` refers to, directly or through helpers.
+# The functions that `name` refers to, directly or through helpers.
 borrowed <- function(name, env, own) {
   code <- body(env[[name]])
   text <- paste(deparse(code), collapse = " ")
@@ -112,5 +112,5 @@ borrowed <- function(name, env, own) {
     if (!is.null(home)) found <- c(found, paste0(environmentName(home), "::", called))
   }
   own <- setdiff(own, name)
-  c(found, unlist(lapply(intersect(names, own), borrowed, env, own)))
+  c(found, paste("own", name), unlist(lapply(intersect(names, own), borrowed, env, own)))
 }

@@ -59,5 +59,5 @@ class Reply(NamedTuple):
     stopped: bool = False  # then the later calls of the request were not made
     warnings: Sequence[str] = ()
     changed: Sequence[str] = ()  # the variables that were modified
-    uses: Sequence[str] = ()  # library functions and global data; each is in at least one reply
+    uses: Sequence[str] = ()  # library functions, "global NAME" and "own NAME"; each once
     loop: str = ""  # a line that ran hundreds of times

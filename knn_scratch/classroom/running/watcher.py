@@ -97,6 +97,7 @@ class Watcher:
         for code, counts in self._counts.items():
             if counts.keys() - self._seen[code]:
                 self._seen[code].update(counts)
+                yield f"own {code.co_name}"
                 names = {
                     each.argval
                     for each in dis.get_instructions(code)

@@ -76,9 +76,10 @@ local({
       tryInvokeRestart("muffleWarning")
     }
     measured <<- 0
-    start <- proc.time()[[3]]
-    allowed <- 0.8 * seconds # R stops first, since it can tell the line
-    setTimeLimit(elapsed = allowed)
+    computing <- function() sum(proc.time()[1:2])
+    start <- computing()
+    allowed <- seconds / 2 # R stops before the checker does, since it can tell the line
+    setTimeLimit(cpu = allowed, elapsed = 600)
     on.exit(setTimeLimit())
     fields <- tryCatch(
       {
@@ -92,7 +93,7 @@ local({
       },
       error = function(e) {
         setTimeLimit()
-        endless <- proc.time()[[3]] - start >= allowed - 0.01
+        endless <- computing() - start >= allowed - 0.01
         text <- if (endless) "Stopped: it was still computing." else conditionMessage(e)
         if (length(code$problems) && startsWith(text, "could not find function")) {
           text <- paste0(text, " (earlier: ", code$problems[1], ")")

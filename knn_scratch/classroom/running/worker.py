@@ -31,7 +31,7 @@ import psutil
 
 from knn_scratch.classroom.calls import LIBRARIES
 from knn_scratch.classroom.running import live_function, loader
-from knn_scratch.classroom.running.messages import DONE, LOADING_SECONDS, READY, Request, Target
+from knn_scratch.classroom.running.messages import DONE, READY, Request, Target
 from knn_scratch.classroom.running.statements import names_in
 from knn_scratch.classroom.running.watcher import EndlessLoop, Watcher
 
@@ -70,7 +70,7 @@ def main(forks: bool) -> None:
     while waiting.get():
         request = pickle.loads((folder / "request").read_bytes())
         # A last resort, for code that never lets `_listen` run after the checker has gone.
-        longest = LOADING_SECONDS + request.seconds * (len(request.inputs) + 1)
+        longest = 600 + request.seconds * len(request.inputs)
         faulthandler.dump_traceback_later(longest, exit=True, file=nowhere)
         with (folder / "replies").open("ab", buffering=0) as replies:
             for fields in _answer(request):

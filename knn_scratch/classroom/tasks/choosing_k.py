@@ -57,6 +57,7 @@ def _validate(
     report: Step = lambda *pair: pair,
     on_tie: Step = lambda: None,
     settle: Step = min,
+    **steps: Step,
 ) -> Any:
     def sole(winners: set[Any]) -> Any:
         if len(winners) > 1:
@@ -67,7 +68,8 @@ def _validate(
         train, test = split(case.folds == fold)
         known = Case(data=case.data[train], labels=lookup(case.labels, train), k=k)
         guesses = [
-            model.classify(known.but(x=x), on_tie=on_tie, settle=sole) for x in case.data[test]
+            model.classify(known.but(x=x), on_tie=on_tie, settle=sole, **steps)
+            for x in case.data[test]
         ]
         return np.asarray(case.labels[test] == guesses)
 
@@ -150,7 +152,8 @@ _MISTAKES = [
     ),
     Mistake(
         "nothing counted",
-        "Every accuracy is 0. Does it compare the whole pair from knn() with a label?",
+        "Every accuracy is 0. Is what it compares with a row's label really a label, and not the "
+        "whole pair from knn()?",
         "report",
         [lambda _, scores: (ANY, [0] * len(scores))],
     ),

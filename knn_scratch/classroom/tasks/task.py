@@ -172,7 +172,7 @@ class Task:
         if not self.abilities:
             return {check.name: check.weight for check in checks}
         main = [ability.name for ability in self.abilities if ability.name != FORM]
-        unit = 0.5 if len(main) > 2 or len(checks) > 4 else 1
+        unit = 0.5 if len(main) > 1 else 1
         rest = {FORM: 1.0} if len(main) < len(self.abilities) else {}
         rest |= {check.name: unit * check.weight for check in checks}
         rest |= {UNCHANGED: unit} if self.guards_inputs and UNCHANGED not in skip else {}
