@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,39 +52,59 @@ class Lesson:
 
     def cells(self) -> list[tuple[str, str]]:
         """Return each cell's kind, "markdown" or "code", and its source. No setup cell is added."""
-        return [(cell.cell_type, cell.source) for cell in _parse(self.text).cells]
+        import jupytext  # type: ignore[import-untyped]
+
+        # Without this mark, jupytext would make a cell that runs a block of shell commands or R.
+        text = re.sub(r"^(```+ *(?!python\b)\w.*)", r"\1 .noeval", self.text, flags=re.MULTILINE)
+        options = {"extension": ".md", "format_name": "markdown", "split_at_heading": True}
+        cells = jupytext.reads(text, options).cells
+        # A header of settings at the top of the file becomes a "raw" cell, which nobody should see.
+        return [(cell.cell_type, cell.source) for cell in cells if cell.cell_type != "raw"]
 
     def notebook(self, kit: str | None = None) -> str:
         """Return the text of an .ipynb file, which starts with `setup_cell(kit)`."""
-        import nbformat
+        return notebook_text([("code", setup_cell(kit)), *self.cells()])
 
-        notebook = _parse(f"```python\n{setup_cell(kit)}\n```\n\n{self.text}")
-        notebook.metadata = {"kernelspec": KERNEL}
-        for number, cell in enumerate(notebook.cells):
-            cell.id = f"cell-{number}"  # not random, so that two handouts are the same
-        return f"{nbformat.writes(notebook)}\n"  # type: ignore[no-untyped-call]
+
+def notebook_text(cells: Iterable[tuple[str, str]]) -> str:
+    """Return the text of an .ipynb file with these cells, each a kind and a source."""
+    import nbformat
+
+    v4: Any = nbformat.v4
+    makers = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
+    # Numbers in place of random ids make two handouts the same.
+    made = [makers[kind](source, id=f"cell-{at}") for at, (kind, source) in enumerate(cells)]
+    return f"{v4.writes(v4.new_notebook(cells=made, metadata={'kernelspec': KERNEL}))}\n"
 
 
 def read_lessons(source: Path | None = None) -> list[Lesson]:
     """Return the lessons in the folder `source`, by default the kit's own, in order of name."""
-    paths = sorted((source or _own_lessons()).glob("*.md"))
-    return [Lesson(path.stem, path.read_text("utf-8-sig")) for path in paths]
+    paths = sorted((source or _own_lessons()).glob("[!.]*.md"))
+    return [Lesson(path.stem, _read(path)) for path in paths]
 
 
 def write_lessons(folder: Path, kit: str | None = None, source: Path | None = None) -> None:
     """Create `folder`, and write the lessons of `source` into it as notebooks.
 
-    R Markdown lessons go into the subfolder `R`, beside the R code that they load.
+    A picture or data file goes with them if a lesson names it. R Markdown lessons go into the
+    subfolder `R`, beside the R code that they load.
     """
     source = source or _own_lessons()
+    lessons = read_lessons(source)
     folder.mkdir()
-    for lesson in read_lessons(source):
+    for lesson in lessons:
         (folder / f"{lesson.name}.ipynb").write_text(lesson.notebook(kit), "utf-8")
+
+    # Any other file might give an answer away, so it stays behind.
+    for path in source.rglob("[!.]*.*"):
+        name = path.relative_to(source).as_posix()
+        whole_name = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+        if path.is_file() and any(whole_name.search(lesson.text) for lesson in lessons):
+            _copy(path, folder / name)
+
     if r_lessons := sorted(source.glob("R/*.Rmd")):
-        (folder / "R").mkdir()
-        # Contents only: an installed file may be read-only, and a student's must not be.
         for path in [*r_lessons, *(bundled("r_port") / "R").glob("*.R")]:
-            shutil.copyfile(path, folder / "R" / path.name)
+            _copy(path, folder / "R" / path.name)
 
 
 def setup_cell(kit: str | None = None) -> str:
@@ -100,11 +121,15 @@ def _own_lessons() -> Path:
     return bundled("exercises") / "lessons"
 
 
-def _parse(markdown: str) -> Any:
-    """Return a notebook with a text cell for each section and a code cell for each block."""
-    import jupytext  # type: ignore[import-untyped]
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"The lesson {path} is not in UTF-8; save it in that encoding.") from None
 
-    # Without this mark, jupytext would make a cell that runs a block of shell commands or R.
-    markdown = re.sub(r"^(```(?!python\b)\w+)$", r"\1 .noeval", markdown, flags=re.MULTILINE)
-    options = {"extension": ".md", "format_name": "markdown", "split_at_heading": True}
-    return jupytext.reads(markdown, options)
+
+def _copy(path: Path, target: Path) -> None:
+    """Copy the contents only: an installed file may be read-only, and a student's must not be."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.exists():  # an old notebook must not replace the one just written
+        shutil.copyfile(path, target)

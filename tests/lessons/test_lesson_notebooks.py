@@ -71,11 +71,14 @@ def test_lesson_7_names_files_that_exist():
     assert [name for name in names if not (Path(search.__file__).parent / name).exists()] == []
 
 
-def test_only_blocks_of_python_become_code():
-    lesson = Lesson("a", "# Title\n\n```sh\nls\n```\n\n```python\n# x\n\n\nx = 1\n```\n\n## Next\n")
+@pytest.mark.parametrize("fence", ["```sh", "``` bash", "```R title='a'"])
+def test_only_blocks_of_python_become_code(fence):
+    lesson = Lesson(
+        "a", f"# Title\n\n{fence}\nls\n```\n\n```python\n# x\n\n\nx = 1\n```\n\n## Next\n"
+    )
     assert lesson.title == "Title"
     assert lesson.cells() == [
-        ("markdown", "# Title\n\n```sh .noeval\nls\n```"),
+        ("markdown", f"# Title\n\n{fence} .noeval\nls\n```"),
         ("code", "# x\n\n\nx = 1"),
         ("markdown", "## Next"),
     ]
@@ -87,6 +90,31 @@ def test_a_lesson_saved_on_windows_gives_the_same_notebook(tmp_path):
     write_lessons(tmp_path / "out", source=tmp_path)
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.ipynb"]
     assert (tmp_path / "out" / "a.ipynb").read_text("utf-8") == Lesson("a", text).notebook()
+
+
+def test_a_header_of_settings_is_left_out():
+    lesson = Lesson("a", "---\nauthor: me\n---\n\n# Title\n")
+    assert lesson.cells() == [("markdown", "# Title")]
+    assert "author" not in lesson.notebook()
+
+
+def test_only_the_files_that_a_lesson_names_go_with_it(tmp_path):
+    source = tmp_path / "source"
+    (source / "pictures").mkdir(parents=True)
+    for name in ["pictures/map.png", "my_data.csv", "data.csv", "answers.ipynb", "a.ipynb"]:
+        (source / name).write_text("old")
+    (source / "._a.md").write_bytes(b"\0\xff")  # macOS leaves these
+    (source / "a.md").write_text("This is a.ipynb. ![](./pictures/map.png) Open `my_data.csv`.")
+    write_lessons(out := tmp_path / "out", source=source)
+    written = {path.relative_to(out).as_posix() for path in out.rglob("*.*")}
+    assert written == {"a.ipynb", "my_data.csv", "pictures/map.png"}
+    assert (out / "a.ipynb").read_text("utf-8") != "old"
+
+
+def test_a_lesson_in_another_encoding_is_refused(tmp_path):
+    (tmp_path / "a.md").write_text("# Größe", "cp1252")
+    with pytest.raises(InputError, match=r"a\.md is not in UTF-8"):
+        read_lessons(tmp_path)
 
 
 def test_a_false_missing_or_unchecked_claim_is_noticed():
