@@ -35,15 +35,20 @@ def move_costs(query: np.ndarray, candidates: np.ndarray, reach: int, step: int)
 
     Return the squared difference for each pixel and each move: (rows, columns, moves, n).
     """
-    ours = query.transpose(1, 2, 0)[::step, ::step, None, None, None]
-    theirs = np.pad(candidates.transpose(2, 3, 1, 0), [(reach, reach)] * 2 + [(0, 0)] * 2)
+    n, channels, height, width = candidates.shape
+    side = 2 * reach + 1
+    dtype = np.result_type(candidates, np.float32)
+    # (a - b)^2 = (-2a, a^2, 1) . (b, 1, b^2) is much faster, and exact for small whole numbers.
+    a = query.transpose(1, 2, 0)[::step, ::step].astype(dtype)
+    ours = np.dstack([-2 * a, np.vecdot(a, a), np.ones_like(a[..., 0])])
+    theirs = np.zeros((channels + 2, height + 2 * reach, width + 2 * reach, n), dtype)
+    b = theirs[:channels]
+    b[:, reach : reach + height, reach : reach + width] = candidates.transpose(1, 2, 3, 0)
+    theirs[-2] = 1
+    np.einsum("cyxn,cyxn->yxn", b, b, out=theirs[-1])
 
-    def within_reach(values: np.ndarray) -> np.ndarray:
-        windows = sliding_window_view(values, (2 * reach + 1,) * 2, axis=(0, 1))
-        return np.moveaxis(windows[::step, ::step], (-2, -1), (2, 3))
-
-    # (a - b)^2 = a^2 - 2ab + b^2 is much faster, and exact for small whole numbers.
-    costs = -2 * ours @ within_reach(theirs)
-    costs += within_reach(np.einsum("yxcn,yxcn->yxn", theirs, theirs)[:, :, None])
-    costs += np.vecdot(ours, ours)[..., None]
-    return np.asarray(costs.reshape(*costs.shape[:2], -1, len(candidates)))
+    # All the sideways moves of all candidates are next to each other, so one product does them.
+    lines = theirs.reshape(*theirs.shape[:2], -1)
+    windows = sliding_window_view(lines, (side, side * n), axis=(1, 2))[:, ::step, :: step * n]
+    costs = ours[:, :, None, None] @ np.moveaxis(windows, 0, 3)
+    return np.asarray(costs.reshape(*costs.shape[:2], side * side, n))

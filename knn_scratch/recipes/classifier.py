@@ -1,6 +1,5 @@
 """The classifier that follows a recipe."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,10 @@ from numpy.typing import ArrayLike
 from knn_scratch.core import search, validation, voting
 from knn_scratch.core.estimators import KNeighborsClassifier
 from knn_scratch.core.matches import Neighbors
-from knn_scratch.core.parallel import CACHE_CELLS, chunks, for_each, single_threaded_blas
 from knn_scratch.core.storage import Rows
 from knn_scratch.errors import InputError
 from knn_scratch.images import pixels
+from knn_scratch.recipes import stages
 from knn_scratch.recipes.catalog import RECIPES
 from knn_scratch.recipes.recipe import Recipe
 
@@ -82,15 +81,9 @@ class RecipeClassifier(KNeighborsClassifier):
         prepare, sketch = self._recipe.prepare, self._recipe.sketch
         if not (prepare or sketch or self._recipe.measure):
             return np.empty(0), data
-
-        def redraw(images: np.ndarray) -> np.ndarray:
-            ink = pixels.as_ink(images, self._dark_ink)
-            return pixels.as_bytes(prepare(ink) if prepare else ink)
-
         images = data[:].reshape(-1, *(prepared_shape or self._shape))
-        images = images if prepared_shape else _as_bytes_in_parts(redraw, images)
-        sketches = _as_bytes_in_parts(sketch, images) if sketch else images
-        return images, sketches.reshape(len(data), -1)
+        images = images if prepared_shape else stages.redrawn(prepare, images, self._dark_ink)
+        return images, stages.sketched(sketch, images)
 
     def _nearest(
         self, X: ArrayLike | None, n_neighbors: int, only_disputed: bool = False
@@ -109,30 +102,6 @@ class RecipeClassifier(KNeighborsClassifier):
         if measure is None:
             return shortlist(k)
         with search.reporting_progress(lambda _: None):  # a query counts once it is measured
-            distances, rows = shortlist(min(max(k, self._recipe.shortlist), n_rows))
-
-        def remeasure(part: slice) -> int:
-            for query in range(part.start, part.stop):
-                # A shortlist of one class gives the same verdict in any order.
-                if not only_disputed or np.ptp(self._outputs[0].codes[rows[query]]):
-                    distances[query] = measure(images[query], self._images[rows[query]])
-            return len(rows[part])
-
-        _in_parts(remeasure, len(rows), 16)
-        return Neighbors(distances, rows).as_matches().in_order(k).as_neighbors()
-
-
-def _as_bytes_in_parts(step: Callable[[np.ndarray], np.ndarray], images: np.ndarray) -> np.ndarray:
-    """Apply `step` to a few images at a time, on all cores."""
-    results = np.empty((len(images), *step(images[:1]).shape[1:]), np.uint8)
-
-    def apply(part: slice) -> None:
-        results[part] = step(images[part])
-
-    _in_parts(apply, len(images), 2 * CACHE_CELLS // images[0].size)
-    return results
-
-
-def _in_parts(work: Callable[[slice], int | None], total: int, size: int) -> None:
-    with single_threaded_blas():  # even for one part: BLAS rounds differently on several threads
-        for_each(work, list(chunks(total, size)))
+            found = shortlist(min(max(k, self._recipe.shortlist), n_rows))
+        codes = self._outputs[0].codes if only_disputed else None
+        return stages.measured(measure, found, images, self._images, k, codes)

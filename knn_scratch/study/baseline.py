@@ -56,6 +56,7 @@ class Baseline:
         self.classes: list[Any] = self._classes.tolist()
         self.train, self.targets, self.test, self.truth, _ = self.split_of(dataset)
         self._check_size()
+        self.copies = float(np.bincount(dataset.groups)[dataset.groups].mean())  # 1 if none
         # An encoder learns from the training rows, so it must be fitted again without the rows
         # that are held out. With no encoder, leaving out one row at a time costs just one search.
         self.n_folds = _fold_count(dataset) if dataset.encoder or dataset.scaler else None
@@ -110,8 +111,8 @@ class Baseline:
     def score(self, predicted: np.ndarray, truth: np.ndarray) -> Results:
         """Return the error rate or, in regression, the size of the errors."""
         if self.regression:
-            return statistics.error_size(predicted, truth)
-        return statistics.error_rate(int(np.sum(predicted != truth)), len(truth))
+            return statistics.error_size(predicted, truth, self.copies)
+        return statistics.error_rate(int(np.sum(predicted != truth)), len(truth), self.copies)
 
     def score_every_k(self, searched: Searched, weights: str = "uniform") -> list[Results]:
         """Return a score for each k from 1 up."""
@@ -121,8 +122,8 @@ class Baseline:
     def compare(self, before: np.ndarray, after: np.ndarray, truth: np.ndarray) -> Results:
         """Test whether two methods' predictions (rows,) for the same rows differ in quality."""
         if self.regression:
-            return statistics.paired_residuals(truth - before, truth - after)
-        return statistics.paired(before != truth, after != truth)
+            return statistics.paired_residuals(truth - before, truth - after, self.copies)
+        return statistics.paired(before != truth, after != truth, self.copies)
 
     def sample(self, targets: np.ndarray, size: int) -> np.ndarray:
         """Return up to `size` row numbers, with the values in `targets` (rows,) in proportion."""

@@ -36,7 +36,8 @@ def confusions(base: Baseline) -> Results:
             for actual, predicted, count in mistakes
         ],
         "by_class": [
-            {"label": base.classes[each.label]} | error_rate(each.total - each.right, each.total)
+            {"label": base.classes[each.label]}
+            | error_rate(each.total - each.right, each.total, base.copies)
             for each in evaluation.class_scores(base.truth, base.predicted)
             if each.total
         ],
@@ -68,7 +69,7 @@ def certainty(base: Baseline) -> Results:
             for k, each in kinds_by_k.items()
         ],
         "by_support": [
-            {"votes": votes} | error_rate(wrong[support == votes].sum(), total)
+            {"votes": votes} | error_rate(wrong[support == votes].sum(), total, base.copies)
             for votes, total in sorted(Counter(support.tolist()).items(), reverse=True)
         ],
         "examples": {

@@ -13,6 +13,7 @@ from knn_scratch.core.parallel import core_count
 from knn_scratch.datasets import Dataset
 from knn_scratch.errors import InputError
 from knn_scratch.recipes import RECIPES
+from knn_scratch.recipes.together import Timed
 from knn_scratch.study import checks, columns, ladder, mistakes, variants
 from knn_scratch.study.baseline import Baseline, Results
 from knn_scratch.study.plan import DEFAULT, Plan, at_most
@@ -84,7 +85,7 @@ def run(
             with step(experiment.title, 0):
                 results[experiment.key] = experiment.run(base)
     has_recipes = len(used.image_shape or ()) == 2 and not base.regression  # gray images
-    results["ladder"] = [_rung(base, name, step) for name in plan.recipes if has_recipes]
+    results["ladder"] = _ladder(base, step) if has_recipes else []
     results["run"] = {
         "seconds": time.perf_counter() - start,
         "cores": core_count(),
@@ -139,11 +140,15 @@ def _describe(base: Baseline, whole: Dataset) -> Results:
     }
 
 
-def _rung(base: Baseline, name: str, step: Step) -> Results:
-    with step(f"Recipe {name}", len(base.test)):
-        (rung,) = ladder.climb(base.dataset, [name])
-    return (
-        {"name": name, "summary": RECIPES[name].summary, "approximate": rung.approximate}
-        | error_rate(rung.errors, rung.total)
-        | {"seconds": rung.seconds, "published": rung.published and rung.published._asdict()}
-    )
+def _ladder(base: Baseline, step: Step) -> list[Results]:
+    rungs = ladder.climb(base.dataset, base.plan.recipes, Timed(base.found, base.search_seconds))
+    results = []
+    for name in base.plan.recipes:
+        with step(f"Recipe {name}", len(base.test)):
+            rung = next(rungs)
+        results.append(
+            {"name": name, "summary": RECIPES[name].summary, "approximate": rung.approximate}
+            | error_rate(rung.errors, rung.total)
+            | {"seconds": rung.seconds, "published": rung.published and rung.published._asdict()}
+        )
+    return results

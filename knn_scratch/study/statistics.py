@@ -2,6 +2,9 @@
 
 scipy.stats takes most of a second to import, so it is imported where it is used. `knn evaluate`
 needs only `error_rate`, which is written out for that reason.
+
+Copies of a row are right or wrong together, so they count as one row of evidence. Where a function
+takes `copies`, that is how many times the typical row occurs.
 """
 
 import math
@@ -16,21 +19,21 @@ from knn_scratch.study.regression import Fit
 Z = NormalDist().inv_cdf(0.975)  # 95% of a normal distribution is within Z deviations
 
 
-def error_rate(errors: int, total: int) -> dict[str, Any]:
+def error_rate(errors: int, total: int, copies: float = 1) -> dict[str, Any]:
     """Return the rate with Wilson's 95% interval, which holds even when errors are few.
 
     >>> rate = error_rate(0, 30)
     >>> rate["rate"], rate["low"], round(rate["high"], 3)
     (0.0, 0.0, 0.114)
     """
-    errors = int(errors)
-    center = (errors + Z**2 / 2) / (total + Z**2)
-    margin = Z * math.sqrt(errors * (total - errors) / total + Z**2 / 4) / (total + Z**2)
+    errors, z = int(errors), Z * math.sqrt(copies)
+    center = (errors + z**2 / 2) / (total + z**2)
+    margin = z * math.sqrt(errors * (total - errors) / total + z**2 / 4) / (total + z**2)
     low, high = center - margin if errors else 0.0, center + margin if errors < total else 1.0
     return {"errors": errors, "total": total, "rate": errors / total, "low": low, "high": high}
 
 
-def error_size(predicted: np.ndarray, actual: np.ndarray) -> dict[str, Any]:
+def error_size(predicted: np.ndarray, actual: np.ndarray, copies: float = 1) -> dict[str, Any]:
     """Score `predicted` quantities (rows,). `low` and `high` are a 95% interval for the RMSE.
 
     That is the root of the usual interval for a mean, here the mean of the squared errors.
@@ -38,9 +41,9 @@ def error_size(predicted: np.ndarray, actual: np.ndarray) -> dict[str, Any]:
     from scipy import stats
 
     fit, squares = Fit(actual, predicted), (predicted - actual) ** 2
-    margin = 0.0
+    margin, n = 0.0, max(2, fit.total / copies)
     if fit.total > 1:
-        margin = stats.t.ppf(0.975, fit.total - 1) * squares.std(ddof=1) / math.sqrt(fit.total)
+        margin = stats.t.ppf(0.975, n - 1) * squares.std(ddof=1) / math.sqrt(n)
     return {
         "total": fit.total,
         "rmse": fit.rmse,
@@ -51,7 +54,7 @@ def error_size(predicted: np.ndarray, actual: np.ndarray) -> dict[str, Any]:
     }
 
 
-def paired(wrong_before: np.ndarray, wrong_after: np.ndarray) -> dict[str, Any]:
+def paired(wrong_before: np.ndarray, wrong_after: np.ndarray, copies: float = 1) -> dict[str, Any]:
     """Compare two methods by the rows (rows,) that each got wrong: McNemar's exact test.
 
     If neither is better, each row on which they differ is a toss of a fair coin.
@@ -63,17 +66,18 @@ def paired(wrong_before: np.ndarray, wrong_after: np.ndarray) -> dict[str, Any]:
 
     fixed = int(np.sum(wrong_before & ~wrong_after))
     broken = int(np.sum(~wrong_before & wrong_after))
+    heads, tails = round(fixed / copies), round(broken / copies)
     return {
         "total": len(wrong_before),
         "before": int(wrong_before.sum()),
         "after": int(wrong_after.sum()),
         "fixed": fixed,
         "broken": broken,
-        "p": float(stats.binomtest(fixed, fixed + broken).pvalue) if fixed + broken else 1.0,
+        "p": float(stats.binomtest(heads, heads + tails).pvalue) if heads + tails else 1.0,
     }
 
 
-def paired_residuals(before: np.ndarray, after: np.ndarray) -> dict[str, Any]:
+def paired_residuals(before: np.ndarray, after: np.ndarray, copies: float = 1) -> dict[str, Any]:
     """Compare two regressions by their residuals (rows,): a paired t-test of the squares.
 
     In the result, `before` and `after` are RMSEs. `fixed` counts the rows that came closer.
@@ -83,15 +87,17 @@ def paired_residuals(before: np.ndarray, after: np.ndarray) -> dict[str, Any]:
     gains = before**2 - after**2
     # The same neighbors in another order give a mean that differs only by rounding.
     gains[np.isclose(before, after, rtol=1e-9, atol=1e-9 * np.abs(before).max())] = 0
-    # Without any spread among the gains, the test is undefined.
-    varies = np.ptp(gains) > 1e-9 * np.abs(gains).max()
+    p, n = 1.0, max(2, len(gains) / copies)
+    if np.ptp(gains) > 0:  # without any spread among the gains, the test is undefined
+        t = gains.mean() / gains.std(ddof=1) * math.sqrt(n)
+        p = float(2 * stats.t.sf(abs(t), n - 1))
     return {
         "total": len(gains),
         "before": math.sqrt(np.mean(before**2)),
         "after": math.sqrt(np.mean(after**2)),
         "fixed": int(np.sum(gains > 0)),
         "broken": int(np.sum(gains < 0)),
-        "p": float(stats.ttest_1samp(gains, 0).pvalue) if varies else 1.0,
+        "p": p,
     }
 
 

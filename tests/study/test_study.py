@@ -10,6 +10,8 @@ import pytest
 from knn_scratch import KNeighborsClassifier, RadiusNeighborsClassifier, choose_k
 from knn_scratch.datasets import Dataset
 from knn_scratch.errors import InputError
+from knn_scratch.recipes import RECIPES, RecipeClassifier
+from knn_scratch.recipes.together import Timed, predict_with_each
 from knn_scratch.study import checks, mistakes, plan, radius, statistics, training_size, variants
 from knn_scratch.study.baseline import Baseline
 
@@ -115,6 +117,22 @@ def test_copies_conflicts_and_leaks_are_found():
 def test_too_little_to_study(dataset):
     with pytest.raises(InputError, match="at least 8 training rows and 2 classes"):
         Baseline(dataset, plan.DEFAULT, 0)
+
+
+def test_recipes_run_together_predict_what_each_does_alone(load):
+    digits = load("mnist").sample(300, 40)
+    train, labels, test = digits.train_data, digits.train_labels, digits.test_data
+    searched = Timed(Baseline(digits, plan.DEFAULT, 0).found, 0)
+    together = predict_with_each(list(RECIPES.values()), train, labels, test, (28, 28), searched)
+    for name, (predicted, _) in zip(RECIPES, together, strict=True):
+        assert np.array_equal(predicted, RecipeClassifier(name).fit(train, labels).predict(test))
+
+
+def test_directions_found_once_give_the_same_distances(load):
+    digits = load("mnist").sample(300, 10)
+    model = RecipeClassifier("best").fit(digits.train_data, digits.train_labels)
+    one_by_one = [model.kneighbors(query[None])[0][0] for query in digits.test_data]
+    assert np.array_equal(model.kneighbors(digits.test_data)[0], one_by_one)
 
 
 @pytest.mark.slow

@@ -106,6 +106,7 @@ def test_copies_do_not_make_coin_tosses_look_predictable(tmp_path, as_table):
         base = Baseline(Dataset("", data[thrice], tosses[thrice], -data, tosses), plan.DEFAULT, 0)
     assert base.validation["uniform"][0]["rate"] > 0.3
     assert min(score["rate"] for score in radius.radius(base)["validation"]) > 0.3
+    assert base.copies == 3
     assert not checks.copies(base)["by_chance"]
 
 
@@ -123,6 +124,21 @@ def test_a_column_that_gives_the_label_away_is_also_left_out(tmp_path):
     found = checks.deciding_column(baseline_of(table, tmp_path, scale="standard"))
     assert found["name"] == "change"
     assert found["without"]["rate"] > 0.3
+
+
+def test_copies_add_no_evidence():
+    before, after = np.random.default_rng(0).normal(size=(2, 200))
+
+    def conclusions(copies):
+        a, b = np.tile(before, copies), np.tile(0.9 * after, copies)
+        return [
+            statistics.error_rate(np.sum(a > 1), len(a), copies)["high"],
+            statistics.error_size(a, b, copies)["high"],
+            statistics.paired(a > 1, b > 1, copies)["p"],
+            statistics.paired_residuals(a, b, copies)["p"],
+        ]
+
+    assert conclusions(4) == pytest.approx(conclusions(1), rel=0.02)
 
 
 def test_the_statistics_of_residuals_match_scipys():
