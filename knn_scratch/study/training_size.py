@@ -14,7 +14,7 @@ from knn_scratch.study.statistics import growth
 MOST_SIZES = 10
 FEWEST_FITTED = 3
 TRACED_QUERIES = 500
-TEXTBOOK_CELLS = 12_500_000  # the textbook code takes 16 bytes a cell, so this is 200 MB
+TEXTBOOK_CELLS = 5 * 10**7  # the textbook code takes 16 bytes a cell, so this is 800 MB
 NOISY_CELLS = 5 * 10**6  # a smaller search is so short that one timing of it is unreliable
 COSTS = ("textbook_seconds", "kit_seconds", "textbook_bytes", "kit_bytes")
 
