@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import click
-
 import conda_forge
+
 from knn_scratch.crosscheck import UnavailableError
 from knn_scratch.crosscheck.adapters import r_session
 

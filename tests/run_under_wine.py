@@ -7,7 +7,6 @@ import sys
 from pathlib import Path, PureWindowsPath
 
 import click
-
 import conda_forge
 
 PYTHON_VERSION = "3.11"  # later ones call Windows functions that Debian 12's Wine 8 lacks
