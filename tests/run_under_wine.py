@@ -45,11 +45,22 @@ def wine(*command):
         sys.exit(process.returncode)
 
 
-def install(requirement, venv):
-    platform = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON_VERSION]
-    target = ["--only-binary", ":all:", "--target", venv / "Lib" / "site-packages"]
-    command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", *platform, *target]
-    subprocess.run([*command, requirement], check=True)
+def add_missing_library(folder):
+    """Give Wine 8 the ProcessPrng of Windows 10, without which no extension in Rust loads.
+
+    The new library holds no code. It only forwards to an older function that does the same.
+    """
+    exports = folder / "bcryptprimitives.def"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    link = ["ld", "-m", "i386pep", "--shared", "--entry=0", exports]
+    subprocess.run([*link, "-o", exports.with_suffix(".dll")], check=True)
+
+
+def install(wheel, venv):
+    command = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--only-binary=:all:"]
+    command += ["--python-platform=x86_64-pc-windows-msvc", f"--python-version={PYTHON_VERSION}"]
+    command += ["--target", venv / "Lib" / "site-packages", "--reinstall-package=knn-scratch"]
+    subprocess.run([*command, f"{wheel}[test]"], check=True)
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -58,16 +69,18 @@ def install(requirement, venv):
 @click.argument("arguments", nargs=-1)
 def main(wheel, folder, arguments):
     """Keep Windows in FOLDER, install the wheel there, and run `python ARGUMENTS`."""
-    if not shutil.which("wine"):
-        raise click.ClickException("Wine is missing. On Debian: apt-get install wine wine64")
+    for program in ("wine", "ld"):
+        if not shutil.which(program):
+            remedy = "On Debian, run: apt-get install wine wine64 binutils"
+            raise click.ClickException(f"{program} is missing. {remedy}")
     conda_forge.install([f"python={PYTHON_VERSION}"], folder / "python", "win-64")
+    add_missing_library(folder / "python")
     os.environ.update(wine_settings(folder))
     venv = folder / "venv"
-    shutil.rmtree(venv, ignore_errors=True)
     try:
         wine("winecfg", "-v", "win10")
         wine(folder / "python" / "python.exe", "-m", "venv", "--without-pip", windows_path(venv))
-        install(f"{wheel}[test]", venv)
+        install(wheel, venv)
         wine(venv / "Scripts" / "python.exe", *arguments)
     finally:
         subprocess.run(["wineserver", "--kill"])  # ends the programs of this WINEPREFIX only

@@ -13,7 +13,8 @@ jobs:
       matrix:
         os: [ubuntu-latest]
         python: ["3.11"]
-        env: [lint, py311, numpy-oldest, slow, lessons, opencv4, opencv5, sklearn, r, r-system, screens]
+        # Windows itself, below, takes the place of the `wine` environment.
+        env: [lint, py311, numpy-oldest, slow, lessons, opencv4, opencv5, sklearn, r, r-system, browser]
         include:
           - { os: ubuntu-latest, python: "3.12", env: py312 }
           - { os: ubuntu-latest, python: "3.13", env: py313 }
@@ -28,8 +29,6 @@ jobs:
       - if: matrix.env == 'r-system'
         run: |
           sudo apt-get update
-          sudo apt-get install -y r-base-core r-cran-fnn r-cran-lintr r-cran-testthat
-      - if: matrix.env == 'screens'
-        run: sudo apt-get update && sudo apt-get install -y xvfb xdotool
+          sudo apt-get install -y --no-install-recommends pandoc r-base-core r-cran-{fnn,lintr,rmarkdown,testthat}
       - run: python -m pip install tox
       - run: python -m tox -e ${{ matrix.env }} --skip-missing-interpreters false
