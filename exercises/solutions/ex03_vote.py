@@ -25,6 +25,5 @@ def majority_label(labels):
 
 # Hints. Read one at a time, when you are stuck.
 # 1. A label is a name. Its size means nothing; only how often it occurs does.
-# 2. Count with a dictionary, with collections.Counter, or with np.unique(...,
-#    return_counts=True).
+# 2. Count with a dictionary, collections.Counter, or np.unique(labels, return_counts=True).
 # 3. argmax gives the position of the largest count. Which label is at that position?

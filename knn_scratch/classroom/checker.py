@@ -61,7 +61,7 @@ def _check(
     """Score one exercise, and add its diagnosis for the exercises that call its function."""
 
     def attempt(target: Target) -> tuple[ExerciseResult, Diagnosis]:
-        helpers = {name: each for name, each in diagnoses.items() if name != exercise.defines}
+        helpers = {name: each for name, each in diagnoses.items() if name != exercise.function}
         return scoring.score(Examiner(exercise, target, session), target.file, helpers)
 
     try:
@@ -71,5 +71,5 @@ def _check(
             attempts.append(attempt(replace(target, as_first_run=True)))
     except UnavailableError as error:
         return scoring.unscored(exercise, target.file, "not checked", str(error))
-    result, diagnoses[exercise.defines] = max(attempts, key=lambda each: each[0].score)
+    result, diagnoses[exercise.function] = max(attempts, key=lambda each: each[0].score)
     return result

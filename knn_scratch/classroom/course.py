@@ -44,6 +44,7 @@ _TYPE_NAMES = {
 }
 _COURSE_KEYS: dict[str, Any] = {
     "title": str, "seed": int, "lessons": bool, "include": [str], "exercise": [dict],
+    "defaults": dict,
 }  # fmt: skip
 _EXERCISE_KEYS: dict[str, Any] = {
     "name": str, "file": str, "call": str, "task": str, "inputs": str, "points": float,
@@ -145,9 +146,10 @@ def _read_folder(folder: Path, for_students: bool) -> Course:
     with settings.reading("exercise", is_required=True) as listed:
         if not listed:
             raise InputError("A course needs at least one.")
+    defaults = _Table(settings.values.get("defaults", {}), _EXERCISE_KEYS, f"{path}, defaults")
     exercises: dict[str, Exercise] = {}
     for number, values in enumerate(listed, 1):
-        table = _Table(values, _EXERCISE_KEYS, f"{path}, exercise {number}")
+        table = _Table({**defaults.values, **values}, _EXERCISE_KEYS, f"{path}, exercise {number}")
         exercise = _read_exercise(table, folder, seed)
         with table.reading("name"):
             if exercise.name in exercises:
@@ -278,12 +280,12 @@ def _sample(
     folder: Path, source: str, values: Mapping[str, Any], exercise: Exercise
 ) -> list[np.ndarray]:
     """Return some training rows of a data set, and their labels."""
-    from knn_scratch import datasets
+    from knn_scratch import datasets  # slow to import, and seldom needed
 
     if not exercise.task.from_data:
         raise InputError("This kind of exercise cannot use a data set.")
-    options: dict[str, Any] = {"label": values["label"]} if "label" in values else {}
-    dataset = datasets.load(source if source in datasets.NAMES else folder / source, **options)
+    path = source if source in datasets.NAMES else folder / source
+    dataset = datasets.load(path, **{"label": values["label"]} if "label" in values else {})
     data, labels = np.asarray(dataset.train_data), np.asarray(dataset.train_labels.tolist())
     if len(data) < SAMPLE_ROWS[0] or data.shape[1] < 2:
         raise InputError(f"It needs at least {SAMPLE_ROWS[0]} training rows and 2 features.")

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -64,6 +65,12 @@ class Exercise:
             own_data = Difficulty(draw, may_be_slow=True, adapt=self.task.from_data)
             checks.append(Check(OWN_DATA, [own_data], weight=2))
         return checks
+
+    @property
+    def function(self) -> str:
+        """The student's function or method that gives the answer."""
+        method = re.search(r"\.(\w+)\([^()]*\)\s*$", self.call)
+        return method[1] if method and self.language == "python" else self.defines
 
     @property
     def possible(self) -> float:
