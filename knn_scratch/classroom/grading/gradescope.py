@@ -37,7 +37,7 @@ def write_autograder(path: Path, assignment: Assignment) -> None:
         "packages.txt": "python3-venv\nr-base-core" if needs_r else "python3-venv",
     }
     with files.creating(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        verify(assignment.course, assignment.exercises, with_stubs=False)
+        verify(assignment.course, assignment.exercises, with_stubs=False, limits=assignment.limits)
 
         def add(name: str, content: bytes, mode: int = 0o644) -> None:
             entry = zipfile.ZipInfo(name)

@@ -104,7 +104,7 @@ def grade(
                     )
                 _mark_late(students, due)
                 if course:  # if even the solutions lose points here, so would right work
-                    verify(loaded, assignment.exercises, with_stubs=False)
+                    verify(loaded, assignment.exercises, with_stubs=False, limits=limits)
                 _grade_class(students, assignment, out, roster, column, jobs or core_count())
         except CannotCheckError as error:
             remedy = f"Or leave it out, with --skip {','.join(error.names)}"
