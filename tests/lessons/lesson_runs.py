@@ -105,10 +105,12 @@ def knit(path, figures, **expressions):
     (path.parent / "knit.R").write_text(KNIT, "utf-8")
     command = [shutil.which("Rscript") or "Rscript", "knit.R", path.name, f"list({values})"]
     done = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    # A new pandoc remarks on the options that rmarkdown gives it. That is no fault of a lesson.
+    messages = [line for line in done.stderr.splitlines() if "Deprecated: --" not in line]
+    assert (done.returncode, messages) == (0, []), done.stderr
 
     page = path.with_suffix(".html").read_text("utf-8")
-    assert page.count('<img src="data:image/png') + page.count('<img role="img"') == figures
+    assert len(re.findall(r'<img [^>]*src="data:image/png', page)) == figures
     assert "## Warning" not in page
     assert "<math" in page
     found = json.loads((path.parent / "values.json").read_text("utf-8"))
