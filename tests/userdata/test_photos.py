@@ -231,6 +231,14 @@ def test_noise_of_any_size_is_refused(size):
         photos.find_characters(Image.fromarray(noise))
 
 
+@pytest.mark.parametrize("size", [(3, 3), (4, 6), (9, 9), (300, 1)])
+def test_a_dot_in_a_tiny_picture_is_refused(size):
+    page = Image.new("L", size, "white")
+    ImageDraw.Draw(page).rectangle([1, 1, 2, 2], "black")
+    with pytest.raises(photos.UnreadableError):
+        photos.find_characters(page)
+
+
 def test_predict_answers_for_each_digit_of_a_page_and_keeps_faint_strokes(tmp_path):
     folder, plot = Path(__file__).parent / "pictures", tmp_path / "pages.svg"
     command = ["predict", "mnist", str(folder), "--json", "--plot", str(plot)]

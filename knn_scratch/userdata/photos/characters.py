@@ -94,7 +94,7 @@ def _at_working_size(picture: Image.Image) -> Image.Image:
     side = max(picture.size)
     if side >= SMALLEST_PICTURE:
         return picture.reduce(math.ceil(side / LARGEST_PICTURE))
-    width, height = (round(length * SMALLEST_PICTURE / side) for length in picture.size)
+    width, height = (math.ceil(length * SMALLEST_PICTURE / side) for length in picture.size)
     return picture.resize((width, height), Image.Resampling.BICUBIC)
 
 

@@ -19,8 +19,10 @@ MARGIN_TOLERANCE = 8  # of 255; JPEG changes a plain shade by this much
 SOLID = 0.97  # a rectangle fills this share of its bounding box
 BRUSHES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4)  # widths, as shares of the longer side
 ENOUGH_EDGES = 0.8  # the share of the sharp edges that a brush must cover to be wide enough
+JUNCTION = 3  # where strokes meet or a loop fills in, the ink is up to this many times as wide
 NOISE_BLUR = 0.8  # pixels; calms the camera's noise, and leaves thin strokes
 DIMMEST_PAPER = 0.5  # as a share of the brightest paper; anything darker may be the desk
+BARE = 0.3  # at least this share of a photo is bare paper
 CELLS = 24  # each way, for what changes slowly across the picture
 
 
@@ -43,7 +45,7 @@ def separate(picture: Image.Image) -> Page:
     # Ink absorbs a share of the light that falls on it, so dividing cancels the shading.
     ink = (paper - light) / np.maximum(paper, DIMMEST_PAPER * paper.max() + 1)
     # Painting over also fills the paper's grain, so even bare paper seems to have a little ink.
-    grain = np.quantile(ink[::4, ::4], 0.3)
+    grain = np.quantile(ink[::4, ::4], BARE) if shade is None else 0
     return Page(light, (ink - grain).clip(0), is_plain=shade is not None)
 
 
@@ -59,7 +61,7 @@ def inside_margin(picture: Image.Image) -> tuple[int, int, int, int]:
         largest = np.bincount(numbers[differs]).argmax()
         rows, columns = ndimage.find_objects(numbers)[largest - 1]
         inner = numbers[rows, columns] == largest
-        is_large = min(inner.shape) > max(light.shape) / 4
+        is_large = min(inner.shape) > max(PREVIEW / 8, max(light.shape) / 4)
         if is_large and inner.mean() > 1 / 2 and ndimage.binary_fill_holes(inner).mean() > SOLID:
             # The outermost pixels blend into the margin.
             box = np.array([columns.start + 1, rows.start + 1, columns.stop - 1, rows.stop - 1])
@@ -90,14 +92,14 @@ def _with_dark_strokes(gray: Image.Image) -> Image.Image:
 def _brush_for(light: np.ndarray, shade: int | None) -> float:
     """Return the width of a brush that covers the strokes, and as few shadows as possible.
 
-    Ink has the sharpest edges. So take the narrowest brush that covers most of those, and double
+    Ink has the sharpest edges. So take the narrowest brush that covers most of those, and widen
     it for the places where strokes meet.
     """
     # People aim at the writing, so what lies near the middle counts most.
     attention = np.outer(*map(np.hanning, light.shape))
     painted = [_painted_over(light, brush, shade) - light for brush in BRUSHES]
     covered = np.array([_sharpness(each, attention) for each in painted])
-    return 2 * BRUSHES[int(np.argmax(covered >= ENOUGH_EDGES * covered.max()))]
+    return JUNCTION * BRUSHES[int(np.argmax(covered >= ENOUGH_EDGES * covered.max()))]
 
 
 def _painted_over(light: np.ndarray, brush: float, shade: int | None) -> np.ndarray:

@@ -23,11 +23,12 @@ PALM = 1 / 10  # a hand's shadow is this thick, and its arm crosses the edge at 
 # Shares of a mark's length.
 HAND = 0.28  # a hand is thicker than this, even with its fingers spread
 SLIVER = 1 / 8  # the edge of a sheet is narrower than this
-FRAMED = 0.08  # a frame holds at least this share of its own amount of ink; a 0 holds only specks
 # Pixels.
 SPECK = 8  # a smaller area is noise
 RING = 3  # the width of the band around a mark that it is compared with
 PINHOLE = 5  # noise leaves smaller holes in a shadow
+# Other ratios.
+FRAMED = 0.08  # of a frame's own ink, it encloses at least this much; a 0 encloses only specks
 ABOVE_GRAIN = 5  # a stroke's contrast is this many times the usual one between nearby pixels
 OUTLIERS = 0.03  # the share of pixels that is ignored when looking for the darkest
 
@@ -160,7 +161,8 @@ def _is_shadow(mark: Mark, page: Page) -> bool:
     if whole > max(FINGER * side, 2 * (dark_part + RING)):
         return True
     is_pale = np.median(ink[ink > mark.darkness / 2]) < DEEPEST_SHADOW
-    is_hand = whole > max(PALM * side, HAND * mark.extent.max())
+    body = _thickness(ndimage.grey_closing(ink > mark.darkness / 2, PINHOLE))
+    is_hand = body > max(PALM * side, HAND * mark.extent.max())
     reaches_in = min(mark.thickness, _contact_with_edge(mark, page)) > FINGER * side
     return bool(is_pale and (is_hand or reaches_in))
 
