@@ -17,12 +17,12 @@ TIED = MOST_CLASSES
 NO_NEIGHBORS = 2 * MOST_CLASSES
 
 # The regions are first drafted on a coarse grid, which is quick enough to follow a drag.
-# A fine grid then comes in bands, each as quick as the draft, so that a new drag need not wait.
-PAIRS_PER_REQUEST = 110_000  # of a cell and one of its neighbors
+# A fine grid then comes in bands, each about as quick as the draft, so that a new drag need not wait.
+PAIRS_PER_REQUEST = 60_000  # of a cell and one of its neighbors
 PAIRS_PER_CELL = 10  # the work for a cell with no neighbors at all, in the same unit
-DRAFT_SIDES = (24, 96)  # the fewest and the most cells along one side
-SHARPENING = 6  # the fine grid has this many times as many cells along one side
-BANDS = 36
+DRAFT_SIDES = (20, 66)  # the fewest and the most cells along one side
+SHARPENING = 8  # the fine grid has this many times as many cells along one side
+BANDS = 48
 
 CURVE_STEPS = 800
 RADIUS_STEPS = 40

@@ -166,7 +166,7 @@ def test_noisy_labels_have_the_stated_share_of_misplaced_points():
         ('{"ask": "dance"}', "use one of ping, sample"),
         ('{"ask": "scene"}', "scene is None"),
         ('{"ask": "drawing"}', "has no digits"),
-        (json.dumps({"ask": "band", "scene": BLOBS, "band": 36}), "band is 36"),
+        (json.dumps({"ask": "band", "scene": BLOBS, "band": 99}), "band is 99"),
         (json.dumps({"ask": "vote", "scene": BLOBS | {"query": [0, np.nan]}}), "finite"),
         (json.dumps({"ask": "vote", "scene": BLOBS | {"labels": [5] * 60}}), "A label is 5"),
         (json.dumps({"ask": "vote", "scene": BLOBS | {"points": [[0, 0]] * 1001}}), "0 to 1,000"),

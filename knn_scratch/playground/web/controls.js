@@ -130,6 +130,7 @@ export class Controls {
     const isOwn = scene.name === "own";
     const slide = (name, value, text, range = {}) => {
       Object.assign(inputs[name], range, { value });
+      if (parts[`${name}Shown`].textContent === text) return;
       inputs[name].setAttribute("aria-valuetext", text);
       parts[`${name}Shown`].textContent = text;
     };

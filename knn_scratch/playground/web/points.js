@@ -8,6 +8,8 @@ import { INK, looksFor, PLAIN_LOOK, STAR, swatch } from "./looks.js";
 import { Plane } from "./plane.js";
 import { Results } from "./results.js";
 
+const GRACE = 40; // milliseconds that Python has before a change is drawn without its answer
+
 const POINTS_HTML = `
   <div class="points">
     <div class="stage">
@@ -49,16 +51,24 @@ export async function showPoints(root, ask, firstScene, onScene, ownScene = null
   root.addEventListener("submit", (event) => event.preventDefault());
   let drawn = {};
   let reported = null;
-  let isDue = false;
+  let timer = null;
+  let frame = null;
 
   function drawSoon() {
     if (board.state !== "done") root.dataset.state = "waiting";
-    if (!isDue) requestAnimationFrame(draw);
-    isDue = true;
+    // A quick answer is drawn together with the change. Two frames would only delay it.
+    if (board.state === "waiting" && board.answers === drawn.answers)
+      timer ??= setTimeout(drawNextFrame, GRACE);
+    else drawNextFrame();
+  }
+
+  function drawNextFrame() {
+    frame ??= requestAnimationFrame(draw);
   }
 
   function draw() {
-    isDue = false;
+    clearTimeout(timer);
+    timer = frame = null;
     const { scene, answers, wanted } = board;
     root.dataset.state = board.state;
     if (board.isResting && scene !== reported) {
