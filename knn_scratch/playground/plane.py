@@ -17,7 +17,7 @@ TIED = MOST_CLASSES
 NO_NEIGHBORS = 2 * MOST_CLASSES
 
 # The regions are first drafted on a coarse grid, which is quick enough to follow a drag.
-# A fine grid then comes in bands, each about as quick as the draft, so that a new drag need not wait.
+# A fine grid then comes in bands, each about as quick, so that a new drag need not wait.
 PAIRS_PER_REQUEST = 60_000  # of a cell and one of its neighbors
 PAIRS_PER_CELL = 10  # the work for a cell with no neighbors at all, in the same unit
 DRAFT_SIDES = (20, 66)  # the fewest and the most cells along one side
