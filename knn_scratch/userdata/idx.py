@@ -27,10 +27,9 @@ def read_idx(path: str | PathLike[str]) -> np.ndarray:
     with path.open("rb") as file:
         if not file.peek(2).startswith(GZIP_MAGIC):
             return _parse(file, path, capacity=path.stat().st_size)
-        try:
-            return _parse(
-                gzip_ng.GzipFile(fileobj=file), path, capacity=GZIP_BEST_RATIO * path.stat().st_size
-            )
+        try:  # zlib-ng's type annotations are incomplete
+            unpacked = gzip_ng.GzipFile(fileobj=file)  # type: ignore[no-untyped-call]
+            return _parse(unpacked, path, capacity=GZIP_BEST_RATIO * path.stat().st_size)
         except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:  # type: ignore[misc]
             raise _damaged(path, f"is a truncated or corrupt gzip file ({error})") from error
 

@@ -85,7 +85,9 @@ def _pixel_columns(text: str, delimiter: str) -> list[Column] | None:
 
     Such tables are large, and numpy reads them many times as fast as they are read as text.
     """
-    first, *lines = text.rstrip().split("\n")
+    first, *lines = text.split("\n")
+    while lines and not lines[-1]:
+        lines.pop()
     if not lines or not all(lines):
         return None
     try:
