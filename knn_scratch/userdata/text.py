@@ -20,6 +20,6 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, tuple[str, 
             "save it as 'CSV UTF-8', or name its encoding with `encoding`."
         )
     note = f"Read {path.name} as {used} text; if letters look wrong, use `encoding`."
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:  # lines end in \r\n on Windows, and in \r on old Macs
+        text = text.replace("\r", "" if "\r\n" in text else "\n")
     return text, () if encoding or is_unicode else (note,)

@@ -178,6 +178,16 @@ def test_answers_do_not_depend_on_the_size_of_a_block(monkeypatch):
     assert len(at_once["predictions"]) == 400
 
 
+def test_a_table_of_pixels_with_a_gap():
+    pixels = {f"pixel{n}": [10 * n, 200, 10 * n] for n in range(4)}
+    save("train.csv", label=[1, 2, 1], **pixels)
+    save("new.csv", **{name: ["?" if name == "pixel3" else 190] for name in pixels})
+    assert as_json("predict train.csv new.csv -k 1")["predictions"][0]["prediction"] == 2
+    save("train.csv", label=[1, 2, 1], **pixels | {"pixel0": [0, "", 4]})
+    dataset = datasets.load("train.csv", hold_out=False, scale="auto")
+    assert (dataset.image_shape, dataset.train_data[1].tolist()) == ((2, 2), [2, 200, 200, 200])
+
+
 def test_explain_shows_the_users_own_rows():
     save("train.csv", id=[7, 8], price=["$1,200.50", "$90"], town=["Ely", "Rye"], label=["a", "b"])
     save("new.csv", town=["Rye"], price=["?"])

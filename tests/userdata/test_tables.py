@@ -244,3 +244,12 @@ def test_mnist_as_a_table(read, load, layout):
     table = read(text(header + np.roll(rows, -(layout == "label last"), 1).tolist()), scale="auto")
     assert (table.image_shape, table.train_data.dtype) == ((28, 28), np.uint8)
     np.testing.assert_array_equal(np.column_stack([table.train_labels, table.train_data]), rows)
+
+
+@pytest.mark.parametrize(("cell", "value"), [("255", 255), ("300", 300), ("0.5", 0.5), ("-1", -1)])
+@pytest.mark.parametrize("label", ["7", "007"])
+def test_a_wide_table_is_read_exactly_whether_or_not_it_holds_bytes(read, cell, value, label):
+    rows = [["label", *(f"x{n}" for n in range(70))], [label, *[1] * 69, cell], [8, *[2] * 70]]
+    table = read(text(rows))
+    assert table.train_data.tolist() == [[1] * 69 + [value], [2] * 70]
+    assert str(table.train_labels[0]) == label

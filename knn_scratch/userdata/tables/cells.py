@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -88,11 +89,13 @@ def _pixel_columns(text: str, delimiter: str) -> list[Column] | None:
     first, *lines = text.split("\n")
     while lines and not lines[-1]:
         lines.pop()
-    if not lines or not all(lines):
+    has_codes = any(re.search(r"\b0\d", line) for line in lines[:HEAD])  # 007 must stay 007
+    if not lines or not all(lines) or has_codes:
         return None
     try:
-        pixels = np.loadtxt(lines, np.uint8, comments=None, delimiter=delimiter, ndmin=2)
-    except ValueError:
+        with warnings.catch_warnings(action="error"):  # numpy 2.0 would round 0.5, with a warning
+            pixels = np.loadtxt(lines, np.uint8, comments=None, delimiter=delimiter, ndmin=2)
+    except (ValueError, DeprecationWarning):
         return None
     (top,) = _split([first], delimiter)
     if pixels.shape != (len(lines), len(top)):
