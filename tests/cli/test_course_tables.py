@@ -111,11 +111,11 @@ def test_k_is_chosen_inside_each_fold():
     assert result["total"] == 200
 
 
-@pytest.mark.parametrize("folds", [5, 50])
+@pytest.mark.parametrize("folds", [5, 13])
 def test_regression_with_folds(folds):
     command = f"evaluate distinct_targets.csv --label price --regression -k auto --folds {folds}"
     assert as_json(command)["r2"] > 0.5
-    assert ("too small" in run(command).stdout) == (folds == 50)
+    assert ("too small" in run(command).stdout) == (folds == 13)
 
 
 def test_precision_recall_and_the_interval():

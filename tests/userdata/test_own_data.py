@@ -174,6 +174,7 @@ def test_a_test_file_is_matched_by_name_or_position():
     assert "no labels to test against" in run("evaluate pets.csv --test a.csv").stderr
 
 
+@pytest.mark.slow
 def test_predict_labels_rows_with_vote_shares(tmp_path):
     save({"x": [0, 1, 2, 9], "z": [0, 1, 2, 9], "label": ["=1+1", "b", "b", "=1+1"]})
     (tmp_path / "new.csv").write_text("0,0\n\n1.5,1.5\n")
