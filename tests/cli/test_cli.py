@@ -34,7 +34,7 @@ def test_json_and_fewer_rows():
         ("evaluate -k 2.5", "integer"),
         ("evaluate -k 11 --train-rows 10", "only 10"),
         ("evaluate --test-rows 10001", "1 to 10000"),
-        ("evaluate -p 0.5", "at least 1"),
+        ("evaluate -p 0", "above 0"),
         ("evaluate -p 3 --metric cosine", "only to the minkowski"),
         ("evaluate -k auto --train-rows 3", "Cannot split 3 rows"),
         ("evaluate --seed -1", "--seed"),
