@@ -83,7 +83,7 @@ def _in_python(
         if names and text.startswith("class"):
             yield Definition(names[0], "python", None, dict.fromkeys(names[1:], ()))
         else:
-            yield from (Definition(name, "python", None) for name in names)
+            yield from (Definition(name, "python", _header(name, text)) for name in names)
     for node in statements:  # the list grows
         match node:
             case ast.FunctionDef():
@@ -110,6 +110,16 @@ def _in_python(
                     yield Definition(alias.asname or alias.name, "python", None, is_alias=True)
             case ast.If() | ast.Try() | ast.With():
                 statements += node.body
+
+
+def _header(name: str, broken_code: str) -> list[Parameter] | None:
+    """Return the parameters of a function whose body does not parse."""
+    found = re.search(rf"def +{name}\s*\([^)]*\)", broken_code)
+    with suppress(SyntaxError):
+        for node in ast.parse(f"{found[0]}: pass").body if found else ():
+            if isinstance(node, ast.FunctionDef):
+                return _parameters(node.args)
+    return None
 
 
 def _parameters(arguments: ast.arguments) -> list[Parameter]:

@@ -112,9 +112,12 @@ class Diagnosis:
         self, trials: list[Trial], wrong: list[Trial], outcomes: dict[str, Outcome]
     ) -> None:
         explained = Finding(wrong[0])
-        if theories := self._confirmed_theories(self.task.ordinary, size=1) or (
-            self._confirmed_theories(self.task.ordinary, size=2)
-        ):
+        theories = (
+            self._confirmed_theories(self.task.ordinary, size=1)
+            or self._confirmed_theories(self.task.ordinary, size=2)
+            or self._theories_for_two_labels()
+        )
+        if theories:
             added = [theory[len(self.theory) :] for theory in theories]
             self.theory = theories[0]
             explained = _by_theories(self.task, added, wrong, self.theory)
@@ -139,6 +142,17 @@ class Diagnosis:
             self.can_go_on &= self.is_understood and not mostly_fails
             for outcome in outcomes.values() if mostly_fails else ():
                 outcome.is_reached = bool(outcome.finding)
+
+    def _theories_for_two_labels(self) -> list[Theory]:
+        """Look for a mistake in code that also knows only the labels 0 and 1, as much code does."""
+        assumptions = (each.changes for group in self.task.restrictions for each in group)
+        if {"labels": (0, 1)} not in assumptions or len(self.inputs.labels) == 2:
+            return []
+        answers = (trial.answer for trial in self._ordinary_trials() if trial.is_readable)
+        if not all((each[0] if isinstance(each, list) else each) in (0, 1) for each in answers):
+            return []
+        narrower = replace(self, inputs=replace(self.inputs, labels=(0, 1)))
+        return narrower._confirmed_theories(self.task.ordinary, size=1)
 
     def _blame(self, outcomes: dict[str, Outcome], step: str, finding: Finding) -> None:
         """Charge a mistake in `step` to the ability that has this step, or else to the first."""

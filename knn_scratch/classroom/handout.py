@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from knn_scratch import files
 from knn_scratch.classroom import lessons, sources, stubs, submission
@@ -119,8 +118,6 @@ def _write_code(course: Course, folder: Path, solutions: bool) -> None:
 
 def _join_into_notebook(course: Course, folder: Path, setup_cell: str) -> None:
     """Replace the exercises' Python files in `folder` with one notebook. Those in R stay."""
-    import nbformat
-
     names = list(dict.fromkeys(e.file for e in course.exercises if e.language == "python"))
     if not names:
         raise InputError("This course has no exercise in Python, so it cannot be a notebook.")
@@ -140,13 +137,7 @@ def _join_into_notebook(course: Course, folder: Path, setup_cell: str) -> None:
         defined = dict.fromkeys(each.defines for each in course.exercises if each.file == name)
         cells += [("code", f"check({each})") for each in defined]
         (folder / name).unlink()
-    v4: Any = nbformat.v4
-    makers = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
-    notebook = v4.new_notebook(
-        cells=[makers[kind](text, id=f"cell-{at}") for at, (kind, text) in enumerate(cells)],
-        metadata={"kernelspec": lessons.KERNEL},
-    )
-    nbformat.write(notebook, folder / NOTEBOOK)  # type: ignore[no-untyped-call]
+    (folder / NOTEBOOK).write_text(lessons.notebook_text(cells), "utf-8")
 
 
 def _cells_of(path: Path, modules: list[str]) -> Iterator[tuple[str, str]]:

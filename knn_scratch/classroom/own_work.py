@@ -89,9 +89,9 @@ def _check_files(
     where = paths[0].name if len(paths) == 1 else "The folder"
     if found.notes or not may_guess:
         raise InputError(" ".join(found.notes) or f"{where} defines none of these: {wanted}.")
-    raise UnknownFormError(
-        f"{where} defines none of the exercises, and no k-NN in a form that the kit knows."
-    )
+    problem = f"{where} defines none of the exercises, and no k-NN in a form that the kit knows."
+    notes = [note for file in submission.read_all(paths, []) for note in file.syntax_notes()]
+    raise UnknownFormError(" ".join([*notes[:1], problem]))
 
 
 def _first(*reports: Report | None) -> Report | None:
@@ -118,15 +118,17 @@ def _check_any_form(files: Sequence[CodeFile], runner: Runner) -> Report | None:
                 except UnavailableError as error:
                     raise InputError(str(error)) from error
             if exercise:
-                report = _check_one(exercise, file.target, runner)
+                report = _check_one(exercise, file.target, runner, file.syntax_notes())
                 doubt = ["That call was a guess. If it is not the right one, give your own."]
                 return replace(report, notes=[*report.notes, *doubt * bool(report.to_review)])
     return None
 
 
-def _check_one(exercise: Exercise, target: Target, runner: Runner) -> Report:
+def _check_one(
+    exercise: Exercise, target: Target, runner: Runner, notes: Sequence[str] = ()
+) -> Report:
     note = f"It was called as: {exercise.call}"
-    return check_submission(Submission({exercise: target}, [note]), [exercise], runner)
+    return check_submission(Submission({exercise: target}, [note, *notes]), [exercise], runner)
 
 
 def _with_call(
@@ -158,7 +160,7 @@ def _check_by_call(
     file, definition = min(places, key=lambda place: place[1].is_alias)
     exercise = _with_call(definition, file.path.name, call, named)
     calls.check_names(call, exercise.language, exercise.task.variables, file.code)
-    return _check_one(exercise, file.target, runner)
+    return _check_one(exercise, file.target, runner, file.syntax_notes())
 
 
 def _check_live(

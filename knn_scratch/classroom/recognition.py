@@ -26,7 +26,9 @@ _NEIGHBORS = re.compile(r"(?i)(k[_.]?)?(nearest[_.]?)?neigh\w*")
 _METRIC = re.compile(r"(?i)(dist(ance)?[_.]?)?(metric|method|type|measure)|dist(ance)?")
 _HINTS = {
     "labels": re.compile(r"(?i)label|target|class|answer|response|^cl$|(^|[_.])y|y$"),
-    "query": re.compile(r"(?i)test|quer|new|point|inx|input|sample|pred|instance|unknown|^[qzu]$"),
+    "query": re.compile(
+        r"(?i)test|quer|new|point|inx|input|sample|pred|instance|unknown|^(?-i:[qzux])$"
+    ),
     "data": re.compile(r"(?i)train|data|feature|group|^x"),
 }
 _FITS = re.compile(r"(?i)fit|train|learn")
@@ -97,6 +99,10 @@ def _plausibility(definition: Definition, trials: list[Trial]) -> float:
     numbers = sum(trial.is_readable for trial in trials) / len(trials)
     if labels > 0.8 or (is_named_so and numbers > 0.2):
         return 1 + sum(not trial.objection for trial in trials) / len(trials)
+    # Code that never answers is taken only if its names leave little doubt about the call.
+    roles = {_role(name) for name in definition.parameter_names}
+    if definition.methods is None and not roles >= {"data", "query"}:
+        return 0
     reply = trials[0].reply
     sign = f"{reply.error} @ {reply.place}" if reply.error else f"returned {reply.shown}"
     known = (each for each in SYMPTOMS if each.name != "wrong parameters")
@@ -135,6 +141,11 @@ def _calls(definition: Definition, code: str) -> Iterator[str]:
         yield from _wirings([start, *fit, predict], definition, code)
 
 
+def _role(name: str) -> str:
+    """Return what a parameter's name suggests that it takes, if anything."""
+    return next((role for role, hint in _HINTS.items() if hint.search(name)), "")
+
+
 def _is_k(parameter: Parameter) -> bool:
     return bool(_K.fullmatch(parameter.name) or _NEIGHBORS.fullmatch(parameter.name))
 
@@ -159,9 +170,7 @@ def _wirings(steps: list[_Step], definition: Definition, code: str) -> Iterator[
         return
 
     def misfits(order: tuple[str, ...]) -> int:
-        hinted = [
-            next((r for r in _HINTS if _HINTS[r].search(name)), "") for _, name in open_places
-        ]
+        hinted = [_role(name) for _, name in open_places]
         return sum(hint != role for hint, role in zip(hinted, order, strict=True))
 
     last = len(steps) - 1

@@ -36,6 +36,15 @@ class CodeFile(NamedTuple):
         """All the code in the file."""
         return "\n".join(cell.text for cell in self.target.cells)
 
+    def syntax_notes(self) -> list[str]:
+        """Point out a script's first syntax error, even outside the code that is checked."""
+        cells = self.target.cells if self.path.suffix.lower() == ".py" else ()
+        errors = [error for cell in cells for _, error in sources.parse(cell)[1]]
+        return [
+            f"Python cannot run {self.path.name} as a whole: line {error.lineno}, {error.msg}."
+            for error in errors[:1]
+        ]
+
 
 @dataclass
 class Submission:
@@ -85,7 +94,7 @@ def find(paths: Sequence[Path], exercises: Sequence[Exercise]) -> Submission:
             places.sort(key=lambda place: _rank(place[0], place[1], exercise))
             file, definition = places[0]
             submission.targets[exercise] = file.target if definition.is_started else None
-            submission.notes += _doubts(exercise, places, exercises)
+            submission.notes += [*_doubts(exercise, places, exercises), *file.syntax_notes()]
         elif any(sources.original_name(file.path) == exercise.file for file in files):
             submission.notes.append(f"{exercise.file} does not define {exercise.defines}.")
     submission.notes = list(dict.fromkeys(submission.notes))

@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-
-from knn_scratch.classroom import check
+from classroom_helpers import checked
 
 CORPUS = {
     f"{path.stem}/{name}": entry
@@ -23,7 +22,7 @@ CORPUS = {
         pytest.param("work.R", marks=pytest.mark.r),
     ],
 )
-def test_the_corpus(tmp_path, file):
+def test_the_corpus(tmp_path, runner, file):
     expected = {
         name: ("causes" not in entry, set(entry.get("causes", [])))
         for name, entry in CORPUS.items()
@@ -33,7 +32,7 @@ def test_the_corpus(tmp_path, file):
     def outcome(name):
         (tmp_path / name).mkdir(parents=True)
         (tmp_path / name / file).write_text(CORPUS[name]["code"], "utf-8")
-        report = check(tmp_path / name / file)
+        report = checked(runner, tmp_path / name / file)
         return report.passed, {cause for each in report.exercises for cause in each.causes}
 
     with ThreadPoolExecutor(2) as pool:

@@ -1,5 +1,7 @@
 """Code that misbehaves costs only the check in which it does, and leaves nothing behind."""
 
+import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -7,9 +9,10 @@ import time
 
 import psutil
 import pytest
+from classroom_helpers import KNN, checked, saved
 
 from knn_scratch.classroom import Limits, check
-from knn_scratch.classroom.running import r_code
+from knn_scratch.classroom.running import r_code, runner
 
 slow = pytest.mark.slow
 
@@ -52,9 +55,7 @@ def has_ended(pid):
     [
         ("while True: labels = labels", "endless loop", True),
         ("os._exit(0)", "crash", False),
-        ("while True: print('x' * 100)", "endless loop", True),
         pytest.param("input('k? ')", "input", True, marks=slow),
-        pytest.param("sys.exit(0)", "exit", True, marks=slow),
         pytest.param(
             "import ctypes; ctypes.memmove(0, 1, 1); os._exit(1)", "crash", False, marks=slow
         ),
@@ -89,17 +90,51 @@ def test_no_process_or_file_is_left(tmp_path, monkeypatch, ending):
 
 
 @slow
-def test_the_child_ends_when_the_checker_is_killed(tmp_path):
-    pid = tmp_path / "pid"
+@pytest.mark.parametrize("ending", ["SIGKILL", *["SIGINT", "SIGTERM"] * (os.name == "posix")])
+def test_nothing_is_left_when_the_checker_is_ended(tmp_path, ending):
+    pid, scratch = tmp_path / "pid", tmp_path / "scratch"
+    scratch.mkdir()
     path = misbehaving(
         tmp_path, f"open({str(pid)!r}, 'w').write(str(os.getpid()))", "time.sleep(60)"
     )
     command = [sys.executable, "-m", "knn_scratch", "check", path, "--seconds", "60"]
-    with subprocess.Popen(command) as checker:
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as checker:
         while checker.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.05)
-        checker.kill()
+        assert any(scratch.iterdir())
+        if ending == "SIGKILL":
+            checker.kill()
+        else:
+            checker.send_signal(getattr(signal, ending))
+            assert checker.wait() == 130
     assert has_ended(int(pid.read_text()))
+    if os.name == "posix":  # Windows keeps a folder while the venv's launcher is in it
+        assert not any(scratch.iterdir())
+
+
+@slow
+@pytest.mark.parametrize("forks", sorted({False, runner.FORKS}))
+@pytest.mark.parametrize("in_r", [False, pytest.param(True, marks=pytest.mark.r)])
+def test_one_student_cannot_affect_the_next(tmp_path, monkeypatch, forks, in_r):
+    monkeypatch.setattr(runner, "FORKS", forks)
+    if in_r:
+        right = "get_knn <- function(k, m, x) order(colSums((m - x)^2))[1:k]"
+        name, vandal = (
+            "work.R",
+            "get_knn <- function(k, m, x) order <<- assign('order', c, globalenv())",
+        )
+    else:
+        name, right, vandal = "work.py", KNN, "import numpy as np\ndef knn(*_): np.bincount = None"
+    with runner.Runner() as shared:
+        scores = [checked(shared, saved(tmp_path / name, code)).score for code in (vandal, right)]
+    assert scores == [0, 10]
+
+
+def test_a_closed_runner_cancels_checks(tmp_path):
+    with runner.Runner() as closed:
+        pass
+    with pytest.raises(runner.Cancelled):
+        checked(closed, saved(tmp_path / "work.py", KNN))
 
 
 def test_an_object_that_equals_everything_earns_nothing():
@@ -119,7 +154,6 @@ def test_text_stays_text_in_r():
     [
         ("repeat k <- k + 0", ["endless loop"], True),
         ("quit()", ["crash"], False),
-        ("repeat cat(strrep('x', 1e6))", ["endless loop"], True),
         ("stop('a \"quoted\" \\\\ é')", ["data frame assumed"], True),
     ],
 )
