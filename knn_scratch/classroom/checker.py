@@ -52,6 +52,8 @@ def check_submission(
         for result in results
         if {"missing library", "reads a file"} & set(result.causes)
     ]
+    if any(name not in each.points for each in exercises for name in each.hidden):
+        notes.append("Grading has hidden checks too, which earn more points.")
     return Report(results, notes)
 
 

@@ -1,40 +1,17 @@
-"""Name the cause of a failure from behavior alone, and only if fresh inputs bear it out.
+"""Decide which checks a student's code fails, so that each fault is charged once.
 
-There are four kinds of evidence:
-
-- A theory, which is the task solved with one or two known mistakes, gives the code's answers.
-- The code is right on all inputs of a narrower kind, such as those with two features.
-- A control, which takes one difficulty out of the input, cures every failure.
-- An exception or a warning speaks for itself.
+The ordinary cases come first. What evidence.py finds there is carried forward: a later check fails
+only if it brings out something new.
 """
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import combinations, product
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
+from knn_scratch.classroom.evidence import KnownFaults, Theory, by_indexes, by_symptom
 from knn_scratch.classroom.examiner import Examiner, Trial
-from knn_scratch.classroom.symptoms import LABEL_AS_INDEX, SYMPTOMS
-from knn_scratch.classroom.tasks.judging import OneOf, same
-from knn_scratch.classroom.tasks.task import (
-    FORM,
-    Case,
-    Check,
-    Difficulty,
-    Inputs,
-    Mistake,
-    Restriction,
-    Step,
-    Task,
-)
-
-Theory = tuple[tuple[Mistake, Step], ...]  # mistakes made together, each in one of its variants
-_UNDECIDED = object()
-_FEWEST_FAILURES = 6  # that an assumption must account for
+from knn_scratch.classroom.tasks.task import FORM, Check, Difficulty, Mistake
 
 
 class Finding(NamedTuple):
@@ -54,22 +31,17 @@ class Outcome:
     is_excused: bool = False  # its wrong answers come from a fault that is charged elsewhere
 
 
-@dataclass
 class Diagnosis:
-    """Learns what is wrong with the code, check by check, so that each fault is charged once."""
+    """Learns what is wrong with the code for one exercise, check by check."""
 
-    examiner: Examiner
-    inputs: Inputs  # narrowed to what the code is found to assume
-    theory: Theory = ()
-    is_understood: bool = True  # whether `theory` and `inputs` explain all ordinary answers
-    can_go_on: bool = True  # whether the code works well enough for the harder checks
-    charged: set[str] = field(default_factory=set)  # causes, and errors with their places
-    faulty_helpers: list[str] = field(default_factory=list)
-
-    @property
-    def task(self) -> Task:
-        """The task of the exercise."""
-        return self.examiner.task
+    def __init__(self, examiner: Examiner) -> None:
+        self.examiner, self.task = examiner, examiner.task
+        self.known = KnownFaults(examiner, examiner.exercise.inputs)
+        self.charged: set[str] = set()  # causes, and errors with their places
+        self.faulty_helpers: list[str] = []
+        self._abilities = {ability.name: Outcome() for ability in self.task.abilities}
+        self._is_understood = True  # `known` explains all the ordinary answers
+        self._can_go_on = True  # the code works well enough for the harder checks
 
     # The ordinary cases
 
@@ -78,21 +50,19 @@ class Diagnosis:
 
         `earlier` has the student's other functions by name. Their faults are already charged.
         """
-        outcomes = {ability.name: Outcome() for ability in self.task.abilities}
-        trials = self.examiner.run(self.task.ordinary.cases(self.inputs))
-        form = self.examiner.form
-        if form and form.mistake:
+        trials = self.known.trials(self.task.ordinary)
+        if (form := self.examiner.form) and form.mistake:
             readable = next(trial for trial in trials if trial.is_readable)
             misarranged = readable._replace(objection=self.task.form_wanted)
-            outcomes[FORM].finding = Finding(misarranged, [form.mistake])
+            self._abilities[FORM].finding = Finding(misarranged, [form.mistake])
         for name, helper in earlier.items():
             if helper.charged and f"own {name}" in self.examiner.uses:
                 self._inherit(name, helper, trials)
-        if wrong := self._unexplained(trials):
-            self._diagnose_ordinary(trials, wrong, outcomes)
-        for name, outcome in outcomes.items():
-            causes = {cause.name for cause in outcome.finding.causes} if outcome.finding else set()
-            if causes and causes <= self.charged and self.is_understood and self.can_go_on:
+        if self.known.unexplained(trials):
+            self._diagnose_ordinary(trials)
+        outcomes = dict(self._abilities)
+        for name, outcome in self._abilities.items():
+            if self._is_charged(outcome.finding) and self._is_understood and self._can_go_on:
                 outcomes[name] = Outcome(is_excused=True)
         for outcome in outcomes.values():
             self._charge(outcome.finding)
@@ -102,287 +72,170 @@ class Diagnosis:
         """Expect the mistakes of a function that this code calls."""
         self.faulty_helpers.append(name)
         self.charged |= helper.charged
-        steps = {"report", *(mistake.step for mistake, _ in self.theory)}  # a report is its own
-        theory = self.theory + tuple(each for each in helper.theory if each[0].step not in steps)
-        fits = {_fits(self.task, theory, trial) for trial in trials}
-        if theory and True in fits and False not in fits:
-            self.theory = theory
+        # How a function reports its result does not carry over to its caller.
+        steps = {"report", *(mistake.step for mistake, _ in self.known.theory)}
+        added = tuple(each for each in helper.known.theory if each[0].step not in steps)
+        longer = self.known.with_mistakes(added)
+        fits = set(map(longer.fits, trials))
+        if True in fits and False not in fits:
+            self.known = longer
 
-    def _diagnose_ordinary(
-        self, trials: list[Trial], wrong: list[Trial], outcomes: dict[str, Outcome]
-    ) -> None:
-        explained = Finding(wrong[0])
+    def _diagnose_ordinary(self, trials: list[Trial]) -> None:
+        wrong, ordinary = self.known.unexplained(trials), self.task.ordinary
         theories = (
-            self._confirmed_theories(self.task.ordinary, size=1)
-            or self._confirmed_theories(self.task.ordinary, size=2)
-            or self._theories_for_two_labels()
+            self.known.more_mistakes(ordinary, 1)
+            or self.known.more_mistakes(ordinary, 2)
+            or self.known.mistakes_beside_two_labels()
         )
-        if theories:
-            added = [theory[len(self.theory) :] for theory in theories]
-            self.theory = theories[0]
-            explained = _by_theories(self.task, added, wrong, self.theory)
-            if self._ignores_x(trials):  # code that does no search gets no credit for one
-                self.theory = ()
-            else:
-                for mistake, _ in added[0]:
-                    self._blame(outcomes, mistake.step, _narrowed(explained, mistake, added[0]))
-        rest = self._unexplained(trials)
-        if rest and (self.theory or not theories) and self._restrict(rest, outcomes):
+        finding = self._by_theories(theories, wrong) if theories else Finding(wrong[0])
+        # Code that does no search gets no credit for answering as its mistake predicts.
+        does_no_search = bool(theories) and self.known.with_mistakes(theories[0]).ignores_x()
+        if theories and not does_no_search:
+            self.known = self.known.with_mistakes(theories[0])
+            for mistake, _ in theories[0]:
+                own = [each for each in finding.causes if finding.either or each is mistake]
+                self._blame_step(mistake.step, finding._replace(causes=own))
+        rest = self.known.unexplained(trials)
+        if not rest or (not does_no_search and self._blame_assumptions(rest, trials)):
             return
         unreadable = [trial for trial in rest if not trial.is_readable]
         mostly_fails = len(unreadable) > len(trials) / 2
         if len(unreadable) < len(rest) and not mostly_fails:
-            self._blame_without_theory([t for t in rest if t.is_readable], explained, outcomes)
+            self._blame_by_answers([trial for trial in rest if trial.is_readable], finding)
         if unreadable:
-            is_form = not unreadable[0].reply.error and FORM in outcomes
-            free = [name for name in outcomes if not outcomes[name].finding and name != FORM]
-            name = FORM if is_form else (free or [*outcomes])[0]
-            finding = self._by_symptom(unreadable[0], [LABEL_AS_INDEX] * _indexes_by_label(rest))
-            outcomes[name] = Outcome(outcomes[name].finding or finding)
-            self.can_go_on &= self.is_understood and not mostly_fails
-            for outcome in outcomes.values() if mostly_fails else ():
-                outcome.is_reached = bool(outcome.finding)
+            self._blame_for_no_answer(unreadable, mostly_fails)
 
-    def _theories_for_two_labels(self) -> list[Theory]:
-        """Look for a mistake in code that also knows only the labels 0 and 1, as much code does."""
-        assumptions = (each.changes for group in self.task.restrictions for each in group)
-        if {"labels": (0, 1)} not in assumptions or len(self.inputs.labels) == 2:
-            return []
-        answers = (trial.answer for trial in self._ordinary_trials() if trial.is_readable)
-        if not all((each[0] if isinstance(each, list) else each) in (0, 1) for each in answers):
-            return []
-        narrower = replace(self, inputs=replace(self.inputs, labels=(0, 1)))
-        return narrower._confirmed_theories(self.task.ordinary, size=1)
-
-    def _blame(self, outcomes: dict[str, Outcome], step: str, finding: Finding) -> None:
+    def _blame_step(self, step: str, finding: Finding) -> None:
         """Charge a mistake in `step` to the ability that has this step, or else to the first."""
         abilities = self.task.abilities
-        name = next((each for each in abilities if step in each.steps), abilities[0]).name
-        outcome = outcomes[name]
+        ability = next((each for each in abilities if step in each.steps), abilities[0])
+        outcome = self._abilities[ability.name]
         if earlier := outcome.finding:
-            causes = list(dict.fromkeys([*earlier.causes, *finding.causes]))
-            finding = earlier._replace(causes=causes)
+            finding = earlier._replace(causes=[*earlier.causes, *finding.causes])
         outcome.finding = finding
 
-    def _blame_without_theory(
-        self, wrong: list[Trial], explained: Finding, outcomes: dict[str, Outcome]
-    ) -> None:
-        """Let each ability say whether the wrong answers are its fault."""
-        self.is_understood = False
-        is_blamed = False
+    def _blame_assumptions(self, wrong: list[Trial], trials: list[Trial]) -> bool:
+        """Charge the assumptions under which the code is right. Return whether there are any."""
+        always_fails_alike = len(wrong) == len(trials) and by_symptom(self.task, wrong[0])
+        if always_fails_alike or any(trial.reply.stopped for trial in wrong):
+            return False
+        assumptions = self.known.assumptions()
+        for restriction, trial in assumptions.items():
+            self._blame_step(restriction.mistake.step, Finding(trial, [restriction.mistake]))
+        self.known = self.known.assuming(list(assumptions))
+        self._can_go_on = not self.known.inputs.far_apart  # which only the ordinary cases heed
+        return bool(assumptions)
+
+    def _blame_by_answers(self, wrong: list[Trial], finding: Finding) -> None:
+        """With no theory to go by, let each ability say whether the wrong answers are its fault."""
+
+        def shown_by(trial: Trial) -> Finding:
+            causes = finding.causes or by_symptom(self.task, trial)
+            return Finding(trial, causes, finding.either)
+
+        self._is_understood = is_blamed = False
         for ability in self.task.abilities:
             verdicts = [ability.is_at_fault(trial.case, trial.answer) for trial in wrong]
-            outcome = outcomes[ability.name]
+            outcome = self._abilities[ability.name]
             if True in verdicts:
                 is_blamed = True
-                trial = wrong[verdicts.index(True)]
-                finding = explained._replace(trial=trial)
-                outcome.finding = outcome.finding or (
-                    finding if finding.causes else self._by_symptom(trial)
-                )
+                outcome.finding = outcome.finding or shown_by(wrong[verdicts.index(True)])
             elif None in verdicts:
                 outcome.is_reached = bool(outcome.finding)
         if not is_blamed:
-            first = outcomes[self.task.abilities[0].name]
-            first.finding = explained if explained.causes else self._by_symptom(wrong[0])
-        main = [outcomes[name] for name in outcomes if name != FORM]
+            self._abilities[self.task.abilities[0].name].finding = shown_by(wrong[0])
+        main = [outcome for name, outcome in self._abilities.items() if name != FORM]
         lost = sum(bool(outcome.finding) or not outcome.is_reached for outcome in main)
-        self.can_go_on = lost == 1 < len(main)
+        self._can_go_on = lost == 1 and len(main) > 1
 
-    def _ignores_x(self, trials: list[Trial]) -> bool:
-        """Return whether the theory's answers stay the same wherever x is."""
-        if not any("select" in ability.steps for ability in self.task.abilities):
-            return False
-        moved = (
-            trial._replace(case=trial.case.but(x=x))
-            for trial in trials[-12:]
-            for x in trial.case.data[:3]
-        )
-        return all(_fits(self.task, self.theory, trial) is not False for trial in moved)
-
-    def _restrict(self, wrong: list[Trial], outcomes: dict[str, Outcome]) -> bool:
-        """Look for assumptions under which the code is right. Return whether there are any."""
-        everything = self._ordinary_trials()
-        always_fails_alike = len(wrong) == len(everything) and self._by_symptom(wrong[0]).causes
-        if always_fails_alike or any(trial.reply.stopped for trial in wrong):
-            return False
-        # What the exercise already promises is not the student's assumption.
-        groups = [
-            group
-            for group in self.task.restrictions
-            if not any(getattr(self.inputs, name) for name in group[0].changes if name != "labels")
-        ]
-        always = [group[0] for group in groups if len(group) == 1]
-        choices: list[list[Restriction | None]] = [[None, *g] for g in groups if len(g) > 1]
-        guesses = ([*filter(None, chosen), *always] for chosen in product(*choices))
-        needed = next((guess for guess in guesses if guess and self._is_right_if(guess)), [])
-        for restriction in list(needed):
-            if self._is_right_if(fewer := [each for each in needed if each is not restriction]):
-                needed = fewer
-        failures = {
-            restriction: self._failures_if([each for each in needed if each is not restriction])
-            for restriction in needed
-        }
-        # Code that is seldom wrong can be right on narrower inputs by luck.
-        if not needed or min(map(len, failures.values())) < _FEWEST_FAILURES:
-            return False
-        for restriction, (trial, *_) in failures.items():
-            self._blame(outcomes, restriction.mistake.step, Finding(trial, [restriction.mistake]))
-        self.inputs = self._restricted(needed)
-        self.can_go_on = not self.inputs.far_apart  # which only the ordinary cases heed
-        return True
-
-    def _restricted(self, restrictions: Sequence[Restriction]) -> Inputs:
-        changes = {name: value for each in restrictions for name, value in each.changes.items()}
-        return replace(self.inputs, **changes)
-
-    def _is_right_if(self, restrictions: Sequence[Restriction]) -> bool:
-        few = self.task.ordinary.cases(self._restricted(restrictions))[
-            ::4
-        ]  # most guesses fail here
-        return not (self._unexplained(self.examiner.run(few)) or self._failures_if(restrictions))
-
-    def _failures_if(self, restrictions: Sequence[Restriction]) -> list[Trial]:
-        inputs = self._restricted(restrictions)
-        both = inputs, replace(inputs, is_fresh=True)
-        cases = [case for each in both for case in self.task.ordinary.cases(each)]
-        return self._unexplained(self.examiner.run(cases))
+    def _blame_for_no_answer(self, trials: list[Trial], mostly_fails: bool) -> None:
+        """Charge errors, and values that are no answer at all, to one ability."""
+        outcomes = self._abilities
+        free = [name for name in outcomes if not outcomes[name].finding and name != FORM]
+        is_form = not trials[0].reply.error and FORM in outcomes
+        name = FORM if is_form else (free or list(outcomes))[0]
+        finding = Finding(trials[0], by_symptom(self.task, trials[0], by_indexes(trials)))
+        outcomes[name] = Outcome(outcomes[name].finding or finding)
+        self._can_go_on &= self._is_understood and not mostly_fails
+        if mostly_fails:
+            for outcome in outcomes.values():
+                outcome.is_reached = bool(outcome.finding)
 
     # The harder cases
 
     def of_check(self, check: Check) -> Outcome:
         """Judge one of the task's checks. Faults that are already charged do not count again."""
-        if not self.can_go_on:
+        if not self._can_go_on:
             return Outcome(is_reached=False)
         outcome = Outcome()
         for difficulty in check.difficulties:
-            trials = self.examiner.run(difficulty.cases(self.inputs), difficulty.may_be_slow)
+            trials = self.known.trials(difficulty)
             if not any(trial.objection for trial in trials):
                 continue
             outcome.is_excused = True
             wrong = self._new_failures(difficulty, trials)
-            if wrong and not self.is_understood:
+            if wrong and not self._is_understood:
                 # Beside a fault that is not understood, only an exact control tells the two apart.
                 outcome.is_reached &= difficulty.control_is_exact
-                controls = self._controls(difficulty, self.inputs, wrong)
-                is_cured = [difficulty.control_is_exact and not c.objection for c in controls]
-                wrong = [trial for trial, cured in zip(wrong, is_cured, strict=False) if cured]
+                wrong = wrong if difficulty.control_is_exact else []
+                controls = zip(wrong, self.known.controls(difficulty, wrong), strict=False)
+                wrong = [trial for trial, control in controls if not control.objection]
             if not wrong:
                 outcome.is_reached &= any(not trial.reply.error for trial in trials)
                 continue
             finding = self._explain(difficulty, wrong)
-            is_new = not finding.causes or any(c.name not in self.charged for c in finding.causes)
+            is_new = not self._is_charged(finding)
             self._charge(finding)
             if is_new:
                 return Outcome(finding)
         return outcome
 
     def _new_failures(self, difficulty: Difficulty, trials: list[Trial]) -> list[Trial]:
-        wrong = [t for t in self._unexplained(trials) if _signature(t) not in self.charged]
-        fails_ordinary = any(t.objection for t in self._ordinary_trials())
-        if difficulty.has_ties and self.theory and fails_ordinary:
-            return [trial for trial in wrong if trial.reply.error]
+        wrong = [t for t in self.known.unexplained(trials) if _signature(t) not in self.charged]
+        if difficulty.has_ties and self.known.theory:
+            fails_ordinary = any(trial.objection for trial in self.known.trials(self.task.ordinary))
+            return [trial for trial in wrong if trial.reply.error or not fails_ordinary]
         return wrong
-
-    def _ordinary_trials(self) -> list[Trial]:
-        return self.examiner.run(self.task.ordinary.cases(self.inputs))
 
     def _explain(self, difficulty: Difficulty, wrong: list[Trial]) -> Finding:
         suspects = difficulty.suspects if self._controls_cure(difficulty, wrong) else ()
-        finding = self._by_symptom(wrong[0], suspects)
-        if not self.is_understood or any(cause.symptom for cause in finding.causes):
+        causes = by_symptom(self.task, wrong[0], suspects)
+        may_look_further = self._is_understood and not any(cause.symptom for cause in causes)
+        if may_look_further and (theories := self.known.more_mistakes(difficulty, 1)):
+            finding = self._by_theories(theories, wrong)
+            self.known = self.known.with_mistakes(theories[0])
             return finding
-        theories = self._confirmed_theories(difficulty, size=1)
-        if not theories:
-            return finding
-        added = [theory[len(self.theory) :] for theory in theories]
-        self.theory = theories[0]
-        return _by_theories(self.task, added, wrong, self.theory)
+        return Finding(wrong[0], causes)
 
     def _controls_cure(self, difficulty: Difficulty, wrong: list[Trial]) -> bool:
         """Return whether the controls cure these failures, and those on fresh inputs too."""
-        if not difficulty.control:
-            return False
-        controls = self._controls(difficulty, self.inputs, wrong)
-        if self._unexplained(controls) or not controls:
+        controls = self.known.controls(difficulty, wrong)
+        if not controls or self.known.unexplained(controls):
             return False
         if wrong[0].reply.stopped:  # a second hang would tell little, and take long
             return True
-        fresh = replace(self.inputs, is_fresh=True)
-        trials = self.examiner.run(difficulty.cases(fresh), difficulty.may_be_slow)
-        again = self._controls(difficulty, fresh, self._new_failures(difficulty, trials))
-        still_wrong = self._unexplained(again)
-        return len(again) > len(still_wrong) and not (self.is_understood and still_wrong)
+        fresh = self.known.fresh
+        again = fresh.controls(difficulty, self._new_failures(difficulty, fresh.trials(difficulty)))
+        still_wrong = fresh.unexplained(again)
+        return len(again) > len(still_wrong) and not (self._is_understood and still_wrong)
 
-    def _controls(self, difficulty: Difficulty, inputs: Inputs, wrong: list[Trial]) -> list[Trial]:
-        controls = difficulty.controls(inputs)
-        return self.examiner.run([controls[trial.case] for trial in wrong if controls])
+    # Keeping the books
 
-    # Evidence
+    def _by_theories(self, theories: list[Theory], wrong: list[Trial]) -> Finding:
+        """Show the first answer that the theories predict, with the mistakes that are certain."""
+        trial = next(filter(self.known.with_mistakes(theories[0]).fits, wrong), wrong[0])
+        if len(theories[0]) == 1:
+            causes: dict[str, Mistake] = {}
+            for ((mistake, _),) in theories:
+                causes.setdefault(mistake.name, mistake)
+            return Finding(trial, list(causes.values()), either=len(causes) > 1)
+        # Of several combinations, name only the mistakes that they all agree on.
+        shared = set.intersection(*({mistake.name for mistake, _ in each} for each in theories))
+        return Finding(trial, [mistake for mistake, _ in theories[0] if mistake.name in shared])
 
-    def _unexplained(self, trials: list[Trial]) -> list[Trial]:
-        """Return the wrong trials that the theory does not account for."""
-        return [
-            trial
-            for trial in trials
-            if trial.objection
-            and (not self.theory or _fits(self.task, self.theory, trial) is False)
-        ]
-
-    def _confirmed_theories(self, difficulty: Difficulty, size: int) -> list[Theory]:
-        """Return each way to add `size` mistakes to the theory that fresh inputs bear out."""
-        task, known = self.task, self.theory
-
-        def answers(inputs: Inputs) -> list[Trial]:
-            cases = [*difficulty.cases(inputs), *task.ordinary.cases(inputs)]
-            trials = self.examiner.run(list(dict.fromkeys(cases)), difficulty.may_be_slow)
-            # A false theory fails soonest on the wrong answers.
-            return sorted((t for t in trials if not t.reply.error), key=lambda t: not t.objection)
-
-        def holds(theory: Theory, trials: list[Trial]) -> bool:
-            if any(_fits(task, theory, trial) is False for trial in trials):
-                return False
-            # It must predict wrong answers, and not only excuse them.
-            wrong = self._unexplained(trials)
-            predicted = [trial for trial in wrong if _fits(task, theory, trial)]
-            if len(predicted) < len(wrong) / 3:
-                return False
-            if any(_is_exact(task, theory, trial.case) for trial in predicted):
-                return True
-            # A vote with one neighbor too many goes wrong only by a tie. That is weak evidence.
-            is_simple = difficulty is task.ordinary and size == 1 and len(predicted) >= 4
-            return (
-                is_simple and sum(_is_exact(task, theory, t.case) for t in trials) > len(trials) / 4
-            )
-
-        trials = answers(self.inputs)
-        if not self._unexplained(trials) or any(
-            trial.reply.stopped for trial in self.examiner.trials.values()
-        ):
-            return []
-        single = [(mistake, variant) for mistake in task.mistakes for variant in mistake.variants]
-        theories = [
-            theory
-            for theory in (known + extra for extra in combinations(single, size))
-            if len({mistake.step for mistake, _ in theory}) == len(theory) and holds(theory, trials)
-        ]
-        fresh = answers(replace(self.inputs, is_fresh=True)) if theories else []
-        # A theory that leaves votes tied says less than one that predicts the same answers exactly.
-        exact = {
-            theory: sum(_is_exact(task, theory, t.case) for t in self._unexplained(trials + fresh))
-            for theory in theories
-            if holds(theory, fresh)
-        }
-        return [theory for theory in exact if exact[theory] == max(exact.values())]
-
-    def _by_symptom(self, trial: Trial, suspects: Sequence[Mistake] = ()) -> Finding:
-        """Return the first cause whose symptom shows, or else the first suspect that needs none."""
-        reply = trial.reply
-        outcome = f"{reply.error} @ {reply.place}" if reply.error else f"returned {reply.shown}"
-        signs = "\n".join([outcome, *reply.warnings])
-        telltale = [mistake for mistake in (*SYMPTOMS, *self.task.mistakes) if mistake.symptom]
-        candidates = (*telltale, *suspects) if reply.error else (*suspects, *telltale)
-        return Finding(trial, [each for each in candidates if re.search(each.symptom, signs)][:1])
+    def _is_charged(self, finding: Finding | None) -> bool:
+        names = {cause.name for cause in finding.causes} if finding else set()
+        return bool(names) and names <= self.charged
 
     def _charge(self, finding: Finding | None) -> None:
         if finding:
@@ -390,68 +243,7 @@ class Diagnosis:
             self.charged |= {_signature(finding.trial)} - {""}
 
 
-def _indexes_by_label(trials: list[Trial]) -> bool:
-    """Return whether many calls fail, on various indexes that are each one of their labels."""
-    indexes = set()
-    for trial in (trial for trial in trials if trial.reply.error):
-        found = re.search(r"index (\d+) is out of bounds", trial.reply.error)
-        if not found or int(found[1]) not in getattr(trial.case, "labels", ()):
-            return False
-        indexes.add(found[1])
-    return len(indexes) > 3
-
-
 def _signature(trial: Trial) -> str:
     """Return what two errors share if they have one cause, or "" if this is no error."""
     reply = trial.reply
     return reply.error and f"{re.sub(r'[0-9]+', '', reply.error)[:40]} @ {reply.place}"
-
-
-def _fits(task: Task, theory: Theory, trial: Trial) -> bool | None:
-    """Return whether `theory` predicts what happened, or None if it makes no prediction."""
-    predicted = _predict(task, theory, trial.case)
-    if predicted is _UNDECIDED:
-        return None
-    return not trial.reply.error and same(trial.answer, predicted)
-
-
-def _is_exact(task: Task, theory: Theory, case: Case) -> bool:
-    """Return whether `theory` allows just one answer."""
-    predicted = _predict(task, theory, case)
-    return predicted is not _UNDECIDED and not (isinstance(predicted, OneOf) and len(predicted) > 1)
-
-
-class _TieError(Exception):
-    pass
-
-
-def _give_up() -> None:
-    raise _TieError
-
-
-@lru_cache(maxsize=2**15)  # a class makes the same mistakes many times
-def _predict(task: Task, theory: Theory, case: Case) -> Any:
-    steps = {mistake.step: variant for mistake, variant in theory}
-    try:
-        with np.errstate(all="ignore"):
-            return task.solve(case, on_tie=_give_up, settle=OneOf, **steps)
-    except (_TieError, ValueError, TypeError, IndexError):  # such as the mean of two words
-        return _UNDECIDED
-
-
-def _by_theories(task: Task, theories: list[Theory], wrong: list[Trial], whole: Theory) -> Finding:
-    """Show the first answer that `whole` predicts, with the new mistakes that are certain."""
-    trial = next((t for t in wrong if _fits(task, whole, t)), wrong[0])
-    if len(theories[0]) == 1:
-        causes = list({mistake.name: mistake for ((mistake, _),) in theories}.values())
-        return Finding(trial, causes, either=len(causes) > 1)
-    # Of several combinations, name only the mistakes that they all agree on.
-    shared = set.intersection(*({mistake.name for mistake, _ in theory} for theory in theories))
-    return Finding(trial, [mistake for mistake, _ in theories[0] if mistake.name in shared])
-
-
-def _narrowed(finding: Finding, mistake: Mistake, theory: Theory) -> Finding:
-    """Return the part of a finding that is about one of the theory's mistakes."""
-    if len(theory) == 1:
-        return finding
-    return finding._replace(causes=[cause for cause in finding.causes if cause is mistake])

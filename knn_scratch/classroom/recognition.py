@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from knn_scratch.classroom import scoring
 from knn_scratch.classroom.definitions import Definition, Parameter
+from knn_scratch.classroom.evidence import by_symptom
 from knn_scratch.classroom.examiner import Examiner, Trial
 from knn_scratch.classroom.exercise import Exercise
 from knn_scratch.classroom.running import Session, Target
-from knn_scratch.classroom.symptoms import SYMPTOMS
-from knn_scratch.classroom.tasks.task import Inputs
+from knn_scratch.classroom.tasks.task import Inputs, Task
 
 MOST_GUESSES = 48  # for one function or class
 MOST_SCORED = 4  # of the guesses, if none is right
@@ -68,7 +68,7 @@ def recognize(
             trials = Examiner(exercise, target, session).run(cases[1::2])
             if not any(trial.objection for trial in trials):
                 return exercise
-            if plausibility := _plausibility(definition, trials):
+            if plausibility := _plausibility(definition, exercise.task, trials):
                 guesses.append((plausibility, definition, exercise))
             if trials[-1].reply.stopped:
                 break
@@ -92,7 +92,7 @@ def _promise(definition: Definition) -> tuple[bool, bool]:
     return definition.methods is None, not _PREDICTS.search(definition.name)
 
 
-def _plausibility(definition: Definition, trials: list[Trial]) -> float:
+def _plausibility(definition: Definition, task: Task, trials: list[Trial]) -> float:
     """Return more than 0 if the failures are the code's own, and not those of a wrong guess."""
     labels = sum(t.is_readable and t.answer in t.case.labels.tolist() for t in trials) / len(trials)
     is_named_so = definition.methods is not None or bool(_PREDICTS.search(definition.name))
@@ -103,10 +103,8 @@ def _plausibility(definition: Definition, trials: list[Trial]) -> float:
     roles = {_role(name) for name in definition.parameter_names}
     if definition.methods is None and not roles >= {"data", "query"}:
         return 0
-    reply = trials[0].reply
-    sign = f"{reply.error} @ {reply.place}" if reply.error else f"returned {reply.shown}"
-    known = (each for each in SYMPTOMS if each.name != "wrong parameters")
-    if is_named_so and any(re.search(each.symptom, sign) for each in known):
+    causes = by_symptom(task, trials[0])
+    if is_named_so and causes and causes[0].name != "wrong parameters":
         return 0.5
     return 0.1 if is_named_so else 0
 

@@ -31,7 +31,7 @@ def score(
 ) -> tuple[ExerciseResult, Diagnosis]:
     """Run an exercise's checks. `earlier` has the diagnoses of functions that it may call."""
     exercise = examiner.exercise
-    diagnosis = Diagnosis(examiner, exercise.inputs)
+    diagnosis = Diagnosis(examiner)
     outcomes = diagnosis.of_abilities(earlier)
     # A fault that shows in a visible check and in a hidden one is charged where it can be seen.
     for check in sorted(exercise.checks, key=lambda check: check.name in exercise.hidden):

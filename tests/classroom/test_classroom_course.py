@@ -51,7 +51,8 @@ def test_the_handout_checks_by_itself_and_holds_no_secret(tmp_path, course):
     assert (seen.passed, seen.score) == (True, 21.5)
     assert (graded.score, graded.possible) == (21.5, 25)
     assert list(lost(graded)) == ["realistic sizes", "long points"]
-    assert str(graded.without_hidden()) == str(seen)
+    assert graded.without_hidden().exercises == seen.exercises
+    assert "hidden checks" in seen.notes[0]
 
 
 @slow
