@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from knn_scratch.classroom.evidence import KnownFaults, Theory, by_indexes, by_symptom
 from knn_scratch.classroom.examiner import Examiner, Trial
+from knn_scratch.classroom.symptoms import SAME_ANSWER
 from knn_scratch.classroom.tasks.task import FORM, Check, Difficulty, Mistake
 
 
@@ -82,6 +83,14 @@ class Diagnosis:
 
     def _diagnose_ordinary(self, trials: list[Trial]) -> None:
         wrong, ordinary = self.known.unexplained(trials), self.task.ordinary
+        if self.known.never_varies():
+            self._abilities = {name: Outcome(is_reached=False) for name in self._abilities}
+            first = self.task.abilities[0].name
+            self._abilities[first] = Outcome(
+                Finding(wrong[0], by_symptom(self.task, wrong[0]) or [SAME_ANSWER])
+            )
+            self._can_go_on = False
+            return
         theories = (
             self.known.more_mistakes(ordinary, 1)
             or self.known.more_mistakes(ordinary, 2)

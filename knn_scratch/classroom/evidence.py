@@ -73,6 +73,20 @@ class KnownFaults:
         """Return the wrong trials that the theory does not account for."""
         return [t for t in trials if t.objection and (not self.theory or self.fits(t) is False)]
 
+    def never_varies(self) -> bool:
+        """Return whether all the answers hold one value, as those of an untouched template do."""
+        ordinary = self.task.ordinary
+
+        def values(trials: list[Trial]) -> set[str]:
+            return {
+                each for t in trials for each in re.findall(r"[\w.-]+", t.reply.shown or "an error")
+            }
+
+        trials = self.trials(ordinary)
+        if not all(trial.is_readable for trial in trials) or len(values(trials)) > 1:
+            return False
+        return len(values(trials + self.fresh.trials(ordinary))) == 1
+
     def ignores_x(self) -> bool:
         """Return whether the theory is of a search that answers the same wherever x is."""
         if not any("select" in ability.steps for ability in self.task.abilities):

@@ -45,7 +45,7 @@ class Examiner:
             replies = self._session.call(self._target, exercise.call, inputs, may_be_slow)
             if replies[-1].stopped:
                 self._stopped_at.add(new[len(replies) - 1])
-            if may_be_slow and _ran_out_of_time(replies[-1]):
+            if may_be_slow and replies[-1].ran_out_of_time:
                 replies.pop()
                 self.too_slow.append(new[len(replies)])
             answered = list(zip(new, replies, strict=False))
@@ -58,10 +58,6 @@ class Examiner:
             return Trial(case, reply, None, reply.error)
         form = self.form or self.task.forms[0]
         return Trial(case, reply, *_judge(self.task, form, case, json.dumps(reply.value)))
-
-
-def _ran_out_of_time(reply: Reply) -> bool:
-    return reply.error.startswith(("Stopped: it was still", "Stopped: it gave no answer"))
 
 
 @lru_cache(maxsize=2**13)

@@ -84,7 +84,7 @@ def verify(
         if not result.passed:
             problem = "cannot be checked here" if result.status == "not checked" else "loses points"
             raise InputError(
-                f"{_place(course, exercise)}: Your solution {problem}. Mend it, or the keys "
+                f"{_place(course, exercise)}: Your solution {problem}. Fix it, or the keys "
                 f'"call", "task" or "skip".\n' + "\n".join(result.lines())
             )
     for exercise, result in zip(exercises, unsolved, strict=False):

@@ -73,7 +73,10 @@ def recognize(
             if trials[-1].reply.stopped:
                 break
     best, best_rank = None, (False, -1.0)
-    for _, definition, exercise in sorted(guesses, key=lambda guess: -guess[0])[:MOST_SCORED]:
+    guesses.sort(key=lambda guess: -guess[0])
+    # If some call gives labels, those that give none are not worth a full check.
+    likely = [guess for guess in guesses if guess[0] >= 1] or guesses
+    for _, definition, exercise in likely[:MOST_SCORED]:
         result, _ = scoring.score(Examiner(exercise, target, session), target.file)
         failures = [check.failure for check in result.checks if check.failure]
         is_explained = bool(failures and failures[0].causes)
@@ -84,6 +87,8 @@ def recognize(
         )
         if (is_explained or definition.methods) and rank > best_rank:
             best, best_rank = exercise, rank
+        if is_explained and result.score:
+            break
     return best
 
 

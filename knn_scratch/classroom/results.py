@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 FORMAT = 1  # of `Report.as_json`
-NOT_REACHED = "It can be judged once the failure above is mended."
+NOT_REACHED = "It can be judged once the failure above is fixed."
 SAME_CAUSE = "Same cause as above."
 EXCUSED = "Its wrong answers have the same cause as above, which costs points only once."
 
@@ -142,7 +142,9 @@ class ExerciseResult:
             else:
                 is_excused = check.remark == EXCUSED
                 yield (
-                    heading + ", but for the fault above" * is_excused + " (hidden)" * check.hidden
+                    heading
+                    + ", apart from the mistake above" * is_excused
+                    + " (hidden)" * check.hidden
                 )
                 yield from (f"        {line}" for line in check.lines() if check.failure)
         yield from (f"  {line}" for line in _row("Advice", self.advice))

@@ -106,6 +106,10 @@ GLOBAL_DATA = Mistake(
     "It reads a global variable that has the name of an argument. Pass the argument on to "
     "the helper that needs it.",
 )
+SAME_ANSWER = Mistake(
+    "same answer every time",
+    "Whatever the input is, the answer holds the same value. Is a part still unwritten?",
+)
 LABEL_AS_INDEX = Mistake(
     "label as index",
     "The index that is out of bounds is always one of the labels. A label is a name, not a "

@@ -48,6 +48,18 @@ def test_code_that_does_no_search_earns_little(tmp_path, runner, answer):
     assert lost(report)["ties"] == "not reached"
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def all_distances(queries, rows): return [[0] * len(rows)] * len(queries)",
+        "def majority_label(labels): return 0",
+    ],
+)
+def test_a_template_that_returns_zeros_earns_nothing(tmp_path, runner, code):
+    report = checked(runner, saved(tmp_path / "work.py", code))
+    assert (report.score, report.exercises[0].causes) == (0, ["same answer every time"])
+
+
 def test_checks_that_could_not_run_are_not_reached(tmp_path, runner):
     report = checked(runner, saved(tmp_path / "work.py", changed(KNN, ("argsort", "argsrot"))))
     assert list(lost(report).values()) == ["failed", *["not reached"] * 10]

@@ -61,3 +61,8 @@ class Reply(NamedTuple):
     changed: Sequence[str] = ()  # the variables that were modified
     uses: Sequence[str] = ()  # library functions, "global NAME" and "own NAME"; each once
     loop: str = ""  # a line that ran hundreds of times
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        """Whether the call was stopped for its seconds or its steps."""
+        return self.error.startswith(("Stopped: it was still", "Stopped: it gave no answer"))

@@ -138,9 +138,9 @@ class Session:
             self._worker = self._runner.borrow(self.language)
             self._worker.wait_until_ready()
         loaded, *replies = self._worker.ask(self._request(target, call, inputs), self._limits)
+        if not may_be_slow and [loaded, *replies][-1].ran_out_of_time:  # it is likely to again
+            self._limits = self._limits._replace(seconds=self._runner.limits.seconds / 3)
         if not self._worker.is_waiting:
-            if self._worker.timed_out and not may_be_slow:  # it is likely to hang again
-                self._limits = self._limits._replace(seconds=self._runner.limits.seconds / 3)
             if loaded.error:
                 self._hangs_on_loading[target, call] = loaded
             self.end()
@@ -168,7 +168,6 @@ class _Worker:
     def __init__(self, language: str) -> None:
         self.language, self.forks = language, FORKS
         self.is_waiting = False  # for a request
-        self.timed_out = False
         self._command = _command(language, self.forks)
         self._is_ended = False
         self._writing = Lock()  # no file may be written while the folder is being removed
@@ -237,7 +236,6 @@ class _Worker:
             if _megabytes(processes) > limits.megabytes:
                 return f"Stopped: it took more than {limits.megabytes} MB of memory."
             if waited > seconds:
-                self.timed_out = True
                 return f"Stopped: it gave no answer within {seconds:.3g} s."
             if self._process.poll() is not None:  # one of its children may hold the pipe open
                 return _ENDED

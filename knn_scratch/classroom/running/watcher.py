@@ -34,6 +34,8 @@ class Watcher:
         self._counts: dict[CodeType, Counter[int]] = defaultdict(Counter)  # of the last call
         self._globals: dict[CodeType, dict[str, Any]] = {}
         self._called: set[str] = set()  # library functions, in the last call
+        self._is_own_module: dict[object, bool] = {}
+        self._has_hung: set[CodeType] = set()
         self._reported: set[str] = set()
         self._seen: dict[CodeType, set[int]] = defaultdict(set)
 
@@ -41,7 +43,12 @@ class Watcher:
         return str(module).partition(".")[0] in self.packages
 
     def _owns(self, frame: FrameType | None) -> bool:
-        return frame is not None and self._is_students(frame.f_globals.get("__name__"))
+        if frame is None:
+            return False
+        module = frame.f_globals.get("__name__")
+        if module not in self._is_own_module:  # this runs for every call inside numpy
+            self._is_own_module[module] = self._is_students(module)
+        return self._is_own_module[module]
 
     def call(self, function: Callable[..., Any], *arguments: Any, lines: int = 300_000) -> Any:
         """Call `function`, and raise EndlessLoop once it has run that many of a student's lines."""
@@ -54,13 +61,16 @@ class Watcher:
                 return None
             counts = self._counts[frame.f_code]
             self._globals[frame.f_code] = frame.f_globals
+            cost = 20 if frame.f_code in self._has_hung else 1  # it is likely to hang again
 
             def on_line(frame: FrameType, event: str, _: Any) -> Any:
                 nonlocal lines
                 if event == "line":
                     counts[frame.f_lineno] += 1
-                    if (lines := lines - 1) < 0:
-                        raise EndlessLoop(f"Stopped: it was still running after {limit:,} steps.")
+                    if (lines := lines - cost) < 0:
+                        self._has_hung.add(frame.f_code)
+                        steps = limit // cost
+                        raise EndlessLoop(f"Stopped: it was still running after {steps:,} steps.")
                 return on_line
 
             return on_line

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import faulthandler
+import gc
 import importlib
 import inspect
 import json
@@ -38,7 +39,18 @@ from knn_scratch.classroom.running.watcher import EndlessLoop, Watcher
 MOST_VALUES = 20_000  # in an answer; the largest right one has a tenth of that
 LARGEST_WATCHED = 5000  # numbers in an input; watching makes a loop several times as slow
 # Once one student has imported one of these, the worker does so ahead of the later students.
-SLOW_IMPORTS = ("cv2", "matplotlib.pyplot", "pandas", "scipy.spatial", "scipy.stats", "sklearn")
+SLOW_IMPORTS = (
+    "gzip",
+    "numpy.ma",
+    "numpy.random",
+    "statistics",
+    "cv2",
+    "matplotlib.pyplot",
+    "pandas",
+    "scipy.spatial",
+    "scipy.stats",
+    "sklearn",
+)
 
 Fields = dict[str, Any]  # those of a Reply
 
@@ -85,6 +97,7 @@ def main(forks: bool) -> None:
 def _fork_for_each_student(folder: Path) -> None:
     """Return in a forked process. Fork again each time the checker has ended the last one."""
     if sys.platform != "win32":
+        gc.freeze()  # or each student's first garbage collection would copy all our memory
         while student := os.fork():
             _, status = os.waitpid(student, 0)
             if os.waitstatus_to_exitcode(status) != -signal.SIGKILL:
@@ -95,6 +108,7 @@ def _fork_for_each_student(folder: Path) -> None:
                 if (folder / f"import-{name}").exists():
                     with suppress(Exception):
                         importlib.import_module(name)
+            gc.freeze()
 
 
 def _listen(requests: TextIO, waiting: SimpleQueue[str], folder: Path) -> None:
