@@ -33,6 +33,8 @@ from knn_scratch.classroom.tasks.task import (
 Theory = tuple[tuple[Mistake, Step], ...]  # mistakes made together, each in one of its variants
 FEWEST_FAILURES = 6  # that an assumption must account for; fewer could vanish by luck
 _UNDECIDED = object()
+_MOST_REMEMBERED = 256
+_searches: dict[object, list[Theory]] = {}  # a class gives the same wrong answers many times
 
 
 @dataclass(frozen=True)
@@ -108,16 +110,13 @@ class KnownFaults:
         if not self.unexplained(answers):
             return []
         allows_ties = difficulty is self.task.ordinary and count == 1
-        used = {mistake.step for mistake, _ in self.theory}
-        single = [
-            (each, v) for each in self.task.mistakes if each.step not in used for v in each.variants
-        ]
-        candidates = [
-            added
-            for added in combinations(single, count)
-            if len({mistake.step for mistake, _ in added}) == count
-            and self._is_borne_out(added, answers, allows_ties)
-        ]
+        pattern = tuple((trial.case, repr(trial.answer)) for trial in answers)
+        key = self.task, self.theory, count, allows_ties, pattern
+        candidates = _searches.get(key)
+        if candidates is None:
+            if len(_searches) > _MOST_REMEMBERED:
+                _searches.clear()
+            candidates = _searches[key] = self._search(answers, count, allows_ties)
         fresh = self.fresh._answers(difficulty) if candidates else []
         wrong = self.unexplained(answers + fresh)
         # Mistakes that leave votes tied say less than those that predict the same answers exactly.
@@ -142,6 +141,17 @@ class KnownFaults:
         """Return these faults with more mistakes."""
         return KnownFaults(self.examiner, self.inputs, self.theory + added)
 
+    def _search(self, answers: list[Trial], count: int, allows_ties: bool) -> list[Theory]:
+        used = {mistake.step for mistake, _ in self.theory}
+        mistakes = [mistake for mistake in self.task.mistakes if mistake.step not in used]
+        single = [(mistake, variant) for mistake in mistakes for variant in mistake.variants]
+        return [
+            added
+            for added in combinations(single, count)
+            if len({mistake.step for mistake, _ in added}) == count
+            and self._is_borne_out(added, answers, allows_ties)
+        ]
+
     def _answers(self, difficulty: Difficulty) -> list[Trial]:
         """Return the calls that gave an answer. A false theory fails soonest on the wrong ones."""
         both = dict.fromkeys([difficulty, self.task.ordinary])
@@ -155,12 +165,13 @@ class KnownFaults:
         # It must predict wrong answers, and not only excuse them.
         wrong = self.unexplained(answers)
         predicted = list(filter(longer.fits, wrong))
-        if len(predicted) < len(wrong) / 3:
+        if len(predicted) < sum(trial.is_readable for trial in wrong) / 3:
             return False
         if any(map(longer._is_exact, predicted)):
             return True
         # A vote with one neighbor too many goes wrong only by a tie. That is weak evidence.
-        is_often_exact = sum(map(longer._is_exact, answers)) > len(answers) / 4
+        readable = [trial for trial in answers if trial.is_readable]
+        is_often_exact = sum(map(longer._is_exact, readable)) > len(readable) / 4
         return allows_ties and len(predicted) >= 4 and is_often_exact
 
     def _is_exact(self, trial: Trial) -> bool:

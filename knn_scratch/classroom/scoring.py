@@ -123,11 +123,14 @@ def _changed_inputs(trials: list[Trial]) -> Finding | None:
 
 def _failure(exercise: Exercise, finding: Finding, reads_global: bool) -> Failure:
     task, case, reply = exercise.task, finding.trial.case, finding.trial.reply
+    causes = finding.causes
+    if reads_global and set(causes) <= {symptoms.SAME_ANSWER}:
+        causes = [symptoms.GLOBAL_DATA]
     working = task.working(case) if case.size <= display.MOST_NUMBERS else ""
     right = display.answer(task.show(case, task.solve(case)), exercise.language)
     return Failure(
         finding.trial.objection,
-        _named(*finding.causes or [symptoms.GLOBAL_DATA] * reads_global),
+        _named(*causes),
         finding.either,
         _input(exercise, case),
         reply.place,
