@@ -1,66 +1,59 @@
-"""The rows of the benchmark."""
+"""The benchmark's jobs, in groups."""
 
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 import inputs
 import numpy as np
 import peers
-import sklearn.datasets
+import shapes
 import sklearn.neighbors
 from race import Entrant, Job
-from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from shapes import Shape
+from sklearn.model_selection import PredefinedSplit
 
 import knn_scratch
 from knn_scratch.core.splitting import fold_numbers
 
 Load = Callable[[], inputs.Problem]
-# name: (search, the dtype that it is given, the fraction of the queries that it answers)
-Rivals = dict[str, tuple[Callable[..., np.ndarray], type, int]]
-
-COSINE: Rivals = {
-    "scikit-learn": (peers.scikit_learn, np.float32, 1),
-    "faiss flat": (peers.faiss_search, np.float32, 1),
-    "faiss Panorama": (partial(peers.faiss_search, recipe=peers.PANORAMA), np.float32, 1),
-    "intelex": (peers.intelex, np.float32, 1),
-}
-EUCLIDEAN: Rivals = COSINE | {"OpenCV": (peers.opencv, np.float32, 5)}
-TREES: Rivals = {
-    "scikit-learn": (peers.scikit_learn, np.float64, 1),
-    "cKDTree": (peers.ckdtree, np.float64, 1),
-}
+MNIST = partial(inputs.images, "mnist")
 
 
-def slow_rivals(fraction: int) -> Rivals:
-    """Return the peers for a metric with no matrix product, on which they take minutes."""
-    names = ("scikit-learn", "faiss flat", "intelex")
-    return {name: (COSINE[name][0], np.float32, fraction) for name in names}
+def search(name: str, load: Load, k: int = 5, metric: str = "euclidean", fraction: int = 1) -> Job:
+    """Build and search, beside every peer that applies. Their input is converted beforehand.
 
-
-def search(
-    name: str, target: str, load: Load, rivals: Rivals = EUCLIDEAN, k: int = 5, **metric: Any
-) -> Job:
-    """Build plus query, with each peer's input converted beforehand."""
+    A slow peer answers only 1 / `fraction` of the queries.
+    """
 
     def prepare() -> list[Entrant]:
         data, queries = load()
-        entrants = [Entrant("kit", partial(peers.kit, data, queries, k, **metric))]
-        for peer, (run, dtype, fraction) in rivals.items():
-            if peer != "intelex" or find_spec("sklearnex"):  # it has no build for ARM or macOS
-                problem = data.astype(dtype), queries[: len(queries) // fraction].astype(dtype), k
-                entrants.append(Entrant(peer, partial(run, *problem, **metric), fraction))
+        entrants = [Entrant("kit", partial(peers.kit, data, queries, k, metric))]
+        for peer, (run, dtype) in peers.for_shape(*data.shape, metric).items():
+            problem = data.astype(dtype), queries[: len(queries) // fraction].astype(dtype)
+            entrants.append(Entrant(peer, partial(run, *problem, k, metric), fraction))
         return entrants
 
-    return Job(name, target, prepare, shown_beside=["cKDTree"])
+    return Job(name, prepare)
 
 
-def few_features(n_rows: int, n_queries: int, n_features: int, kind: str = "gaussian") -> Job:
-    """Search in a few dimensions, beside the k-d trees."""
-    name = f"{kind.capitalize()} {n_features}-D, {n_rows:,} x {n_queries:,}"
-    load = partial(getattr(inputs, kind), n_rows, n_queries, n_features)
-    return search(name, "1x" if kind == "gaussian" else "", load, TREES)
+def of_shape(shape: Shape) -> Job:
+    """Search generated data."""
+    return search(str(shape), shape.points, shape.k, shape.metric)
+
+
+def beside_scikit_learn(name: str, load: Load, k: int = 5, metric: str = "euclidean") -> Job:
+    """Give the kit and scikit-learn the same input."""
+
+    def prepare() -> list[Entrant]:
+        data, queries = load()
+        params = {"VI": np.linalg.inv(np.cov(data.T))} if metric == "mahalanobis" else {}
+        return [
+            Entrant(name, partial(run, data, queries, k, metric, **params))
+            for name, run in [("kit", peers.kit), ("scikit-learn", peers.scikit_learn)]
+        ]
+
+    return Job(name, prepare)
 
 
 def one_call(load: Load) -> list[Entrant]:
@@ -85,85 +78,122 @@ def one_at_a_time() -> list[Entrant]:
     ]
 
 
-def radius_search(radius: float = 1200) -> list[Entrant]:
-    """Count each query's neighbors. At this radius they average about 160."""
-    data, queries = MNIST()
+def radius_search(load: Load, radius: float, with_faiss: bool = False) -> list[Entrant]:
+    """Count each query's neighbors."""
+    data, queries = load()
     floats = np.float32(data), np.float32(queries)
 
-    def with_class(model: Any, data: np.ndarray, queries: np.ndarray) -> list[int]:
-        return [len(rows) for rows in model.fit(data).radius_neighbors(queries, radius)[1]]
+    def by_class(model: Any, data: np.ndarray, queries: np.ndarray) -> list[int]:
+        found = model.fit(data).radius_neighbors(queries, radius, sort_results=True)
+        return [len(rows) for rows in found[1]]
 
-    def with_faiss(recipe: str) -> np.ndarray:
+    def by_faiss(recipe: str) -> np.ndarray:
         return np.diff(peers.faiss_index(floats[0], recipe).range_search(floats[1], radius**2)[0])
 
-    return [
-        Entrant("kit", partial(with_class, knn_scratch.NearestNeighbors(), data, queries)),
-        Entrant("scikit-learn", partial(with_class, sklearn.neighbors.NearestNeighbors(), *floats)),
-        Entrant("faiss flat", partial(with_faiss, "Flat")),
-        Entrant("faiss Panorama", partial(with_faiss, peers.PANORAMA)),
+    theirs = sklearn.neighbors.NearestNeighbors(n_jobs=-1)
+    entrants = [
+        Entrant("kit", partial(by_class, knn_scratch.NearestNeighbors(), data, queries)),
+        Entrant("scikit-learn", partial(by_class, theirs, *floats)),
     ]
+    faiss_recipes = {"faiss": "Flat", "faiss Panorama": peers.PANORAMA} if with_faiss else {}
+    return entrants + [Entrant(name, partial(by_faiss, how)) for name, how in faiss_recipes.items()]
 
 
 def choosing_k() -> list[Entrant]:
     """Score k from 1 to 25 on the same five folds of 10,000 images."""
     mnist = knn_scratch.datasets.load("mnist").sample(10_000)
     data, floats, labels = mnist.train_data, np.float32(mnist.train_data), mnist.train_labels
-    grid = GridSearchCV(
-        sklearn.neighbors.KNeighborsClassifier(),
-        {"n_neighbors": range(1, 26)},
-        cv=PredefinedSplit(fold_numbers(labels, 5, seed=0)),
-        n_jobs=-1,
-        refit=False,
-    )
+
+    def with_cached_graph() -> np.ndarray:
+        """Use scikit-learn's best way: keep each fold's graph, and vote for each k."""
+        graph = sklearn.neighbors.KNeighborsTransformer(n_neighbors=25)
+        vote = sklearn.neighbors.KNeighborsClassifier(metric="precomputed")
+        folds = PredefinedSplit(fold_numbers(labels, 5, seed=0))
+        scores = []
+        for train, test in folds.split():
+            vote.fit(graph.fit_transform(floats[train]), labels[train])
+            asked = graph.transform(floats[test])
+            scores.append(
+                [vote.set_params(n_neighbors=k).score(asked, labels[test]) for k in range(1, 26)]
+            )
+        return np.mean(scores, axis=0)
+
     return [
         Entrant("kit", lambda: knn_scratch.choose_k(data, labels).accuracy["uniform"]),
-        Entrant("GridSearchCV", lambda: grid.fit(floats, labels).cv_results_["mean_test_score"]),
+        Entrant("KNeighborsTransformer", with_cached_graph),
     ]
 
 
-def iris() -> list[Entrant]:
-    """Fit on 100 flowers and predict the other 50."""
-    data, labels = sklearn.datasets.load_iris(return_X_y=True)
-    test = np.arange(150) % 3 == 0
-
-    def run(model: type) -> np.ndarray:
-        return model().fit(data[~test], labels[~test]).predict(data[test])
-
-    return [
-        Entrant("kit", partial(run, knn_scratch.KNeighborsClassifier)),
-        Entrant("scikit-learn", partial(run, sklearn.neighbors.KNeighborsClassifier)),
-    ]
+def _sentinel(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    return np.where(rng.random(shape) < 0.02, 99999, rng.normal(size=shape))
 
 
-MNIST = partial(inputs.images, "mnist")
-TABLE = partial(inputs.gaussian, 40_000, 2_000, 20)
-JOBS = [
-    search("MNIST", "5x", MNIST),
-    search("MNIST / 255", "5x", partial(inputs.scaled, "mnist")),
-    search("MNIST standardized", "", partial(inputs.standardized, "mnist")),
-    search("Fashion-MNIST", "3.5x", partial(inputs.images, "fashion-mnist")),
-    search("Fashion-MNIST / 255", "3.5x", partial(inputs.scaled, "fashion-mnist")),
-    search("USPS", "", partial(inputs.images, "usps")),
-    search("Gaussian 128-D, 50,000 x 5,000", "1x", partial(inputs.gaussian, 50_000, 5_000, 128)),
-    search("MNIST, k = 100", "2x", MNIST, k=100),
-    search("MNIST, cosine", "4x", MNIST, COSINE, metric="cosine"),
-    search("MNIST, Manhattan", "4x", MNIST, slow_rivals(20), p=1),
-    search("MNIST, p = 3", "4x", MNIST, slow_rivals(200), p=3),
-    search("MNIST, Chebyshev", "1x", MNIST, slow_rivals(20), p=np.inf),
-    search("Gaussian 20-D, Manhattan", "", TABLE, slow_rivals(1), p=1),
-    search("Gaussian 20-D, Chebyshev", "", TABLE, slow_rivals(1), p=np.inf),
-    Job("MNIST, radius 1200", "3x", radius_search),
-    Job("Choosing k, 10,000 images", "30x", choosing_k),
-    few_features(200, 250_000, 2),
-    few_features(100_000, 100_000, 2),
-    few_features(100_000, 100_000, 2, "clustered"),
-    few_features(1_000_000, 100_000, 3),
-    few_features(100_000, 10_000, 8),
-    few_features(10_000, 10_000, 16),
-    Job("Iris, fit and predict", "3x", iris),
-    Job("500 single queries, fitted MNIST", "3x", one_at_a_time),
-    Job("One knn() call, MNIST", "8x", partial(one_call, MNIST)),
-    Job(
-        "One knn() call, 25 points", "100 us", partial(one_call, partial(inputs.gaussian, 25, 1, 2))
-    ),
-]
+def _far_queries() -> inputs.Problem:
+    data, queries = Shape(shapes.gaussian, 20_000, 4000, 30).points()
+    return data, queries + 1e5
+
+
+def _drawn(n_rows: int, n_queries: int, width: int, draw: Any) -> Load:
+    return partial(inputs.drawn, n_rows, n_queries, width, draw)
+
+
+def groups(seed: int) -> dict[str, list[Job]]:
+    """Return all the jobs. `seed` draws the everyday shapes."""
+    fashion = partial(inputs.images, "fashion-mnist")
+    small_integers = _drawn(10_000, 10_000, 16, lambda rng, shape: rng.integers(16, size=shape))
+    digits = _drawn(100_000, 20_000, 3, lambda rng, shape: rng.integers(10, size=shape))
+    rare_ones = _drawn(10_000, 2000, 1000, lambda rng, shape: 1.0 * (rng.random(shape) < 0.002))
+    bits = _drawn(10_000, 2000, 30, lambda rng, shape: rng.integers(2, size=shape))
+    cauchy = _drawn(20_000, 2000, 20, lambda rng, shape: rng.standard_cauchy(shape))
+    table = Shape(shapes.correlated, 20_000, 4000, 20).points
+    small_table = Shape(shapes.gaussian, 8000, 1000, 20).points
+    return {
+        "everyday": [of_shape(shape) for shape in shapes.everyday(seed)],
+        "mnist": [
+            search("MNIST", MNIST),
+            search("Fashion-MNIST", fashion),
+        ],
+        "mnist-variants": [
+            search("MNIST / 255", partial(inputs.scaled, "mnist")),
+            search("MNIST, k = 100", MNIST, k=100),
+            search("MNIST, cosine", MNIST, metric="cosine"),
+            search("MNIST, Manhattan", MNIST, metric="manhattan", fraction=40),
+            Job("MNIST, radius 1200", partial(radius_search, MNIST, 1200, with_faiss=True)),
+            Job("MNIST, 500 single queries", one_at_a_time),
+            Job("MNIST, one knn() call", partial(one_call, MNIST)),
+            Job("Choosing k, 10,000 images", choosing_k),
+        ],
+        "familiar": [
+            search("Breast cancer, 455 x 114", partial(inputs.classroom_table, "breast_cancer")),
+            search("8x8 digits, 1,437 x 360", partial(inputs.classroom_table, "digits")),
+            search("MNIST, 5,000 x 1,000", lambda: (MNIST()[0][:5000], MNIST()[1][:1000])),
+            search("USPS", partial(inputs.images, "usps")),
+            search("Pixel colors, 30,000 x 200,000", inputs.pixel_colors),
+            search("16 small integers, Manhattan", small_integers, metric="manhattan"),
+            of_shape(Shape(shapes.gaussian, 200, 250_000, 2)),
+            of_shape(Shape(shapes.gaussian, 100_000, 100_000, 2)),
+            of_shape(Shape(shapes.gaussian, 60_000, 15_000, 6)),
+            of_shape(Shape(shapes.gaussian, 50_000, 5000, 128)),
+            of_shape(Shape(shapes.one_hot, 20_000, 5000, 64)),
+            of_shape(Shape(shapes.correlated, 20_000, 2000, 384, 10, "cosine", float32=True)),
+            Job("One knn() call, 25 points", partial(one_call, Shape(shapes.gaussian, 25, 1, 2).points)),
+        ],
+        "awkward": [
+            beside_scikit_learn("Three digits 0-9, k = 100", digits, k=100),
+            beside_scikit_learn("50,000 features", Shape(shapes.gaussian, 500, 125, 50_000).points),
+            beside_scikit_learn("Queries far outside", _far_queries),
+            beside_scikit_learn("Rare ones, cosine", rare_ones, metric="cosine"),
+            beside_scikit_learn("Sentinel, Manhattan", _drawn(20_000, 2000, 20, _sentinel), 5, "manhattan"),
+            beside_scikit_learn("Cauchy, Manhattan", cauchy, metric="manhattan"),
+            beside_scikit_learn("0 and 1, Chebyshev", bits, metric="chebyshev"),
+            beside_scikit_learn("k a quarter of the rows", small_table, k=2000),
+            Job("A radius around everything", partial(radius_search, small_table, 100)),
+        ],
+        "metrics": [
+            beside_scikit_learn("Sparse tf-idf, cosine", inputs.tf_idf, metric="cosine"),
+            beside_scikit_learn("Sparse tf-idf, Euclidean", inputs.tf_idf),
+            beside_scikit_learn("Haversine", inputs.places, metric="haversine"),
+            beside_scikit_learn("Mahalanobis", small_table, metric="mahalanobis"),
+            beside_scikit_learn("Correlation", table, metric="correlation"),
+        ],
+    }

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 ROUNDS = 3
-PATIENCE = 5  # seconds; an entrant slower than this, and twice as slow as another peer, runs once
+SHORTEST_TIMING = 0.1  # seconds; a faster job is repeated
+SETTLING = 0.15  # seconds; the last entrant's idle threads keep spinning for a while
 
 
 class Entrant(NamedTuple):
@@ -19,50 +19,51 @@ class Entrant(NamedTuple):
     fraction: int = 1
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """`prepare()` loads and converts the data, untimed, and returns the entrants, the kit first."""
 
     name: str
-    target: str
     prepare: Callable[[], Sequence[Entrant]]
-    shown_beside: Sequence[str] = field(default=())  # peers that the target does not refer to
 
 
-class Timing(NamedTuple):
-    """The best time of an entrant; `scaled` if it was multiplied up from part of the queries."""
+def race(job: Job) -> dict[str, Any]:
+    """Return each entrant's best time, and the kit's lead over the fastest of the others.
 
-    name: str
-    seconds: float
-    scaled: bool
-
-
-def race(job: Job) -> list[Timing]:
-    """Time the entrants in turns, so that a busy moment does not fall on one alone."""
+    The entrants take turns, so that a busy moment does not fall on one alone.
+    """
     entrants = job.prepare()
     best = dict.fromkeys((entrant.name for entrant in entrants), np.inf)
     answers = {}
     for round_number in range(ROUNDS):
         for name, run, fraction in entrants:
             _, *peers = best.values()
-            if round_number == 0 or best[name] < max(PATIENCE, 2 * min(peers)):
-                seconds, answers[name] = _time(run)
+            is_far_behind = name != "kit" and best[name] > max(0.05, 1.5 * min(peers))
+            if round_number == 0 or not is_far_behind:
+                seconds, answers[name] = time_one(run)
                 best[name] = min(best[name], seconds * fraction)
 
-    ours, *_ = answers.values()
+    ours = np.asarray(answers.pop("kit"))
+    # Loose, since peers round to float32; it is here to catch a peer set to the wrong job.
+    tolerance = 1e-2 * max(1, np.median(np.abs(ours)))
     for name, theirs in answers.items():
-        # Loose, since peers round to float32; it is here to catch a peer set to the wrong job.
-        agreeing = np.isclose(ours[: len(theirs)], theirs, rtol=1e-2, atol=1e-4).mean()
+        agreeing = np.isclose(ours[: len(theirs)], theirs, rtol=1e-2, atol=tolerance).mean()
         if agreeing < 0.98:
             raise SystemExit(f"{job.name}: only {agreeing:.1%} of {name}'s answer is the kit's")
-    return [Timing(name, best[name], fraction > 1) for name, _, fraction in entrants]
+    fastest = min(answers, key=best.__getitem__)
+    return {
+        "job": job.name,
+        "lead": float(f"{best[fastest] / best['kit']:.3g}"),
+        "fastest_peer": fastest,
+        "seconds": {name: float(f"{seconds:.3g}") for name, seconds in best.items()},
+        "from_part_of_the_queries": [each.name for each in entrants if each.fraction > 1],
+    }
 
 
-def _time(run: Callable[[], Any]) -> tuple[float, Any]:
-    """Return the mean time of as many calls as fit in a fifth of a second, and the answer."""
-    time.sleep(0.3)  # the last entrant's idle threads keep spinning for a while
+def time_one(run: Callable[[], Any]) -> tuple[float, Any]:
+    """Return the mean time of as many calls as fit in `SHORTEST_TIMING`, and the answer."""
+    time.sleep(SETTLING)
     calls, start = 0, time.perf_counter()
-    while calls == 0 or time.perf_counter() - start < 0.2:
+    while calls == 0 or time.perf_counter() - start < SHORTEST_TIMING:
         answer = run()
         calls += 1
     return (time.perf_counter() - start) / calls, answer
