@@ -176,14 +176,19 @@ def groups(seed: int) -> dict[str, list[Job]]:
             of_shape(Shape(shapes.gaussian, 50_000, 5000, 128)),
             of_shape(Shape(shapes.one_hot, 20_000, 5000, 64)),
             of_shape(Shape(shapes.correlated, 20_000, 2000, 384, 10, "cosine", float32=True)),
-            Job("One knn() call, 25 points", partial(one_call, Shape(shapes.gaussian, 25, 1, 2).points)),
+            Job(
+                "One knn() call, 25 points",
+                partial(one_call, Shape(shapes.gaussian, 25, 1, 2).points),
+            ),
         ],
         "awkward": [
             beside_scikit_learn("Three digits 0-9, k = 100", digits, k=100),
             beside_scikit_learn("50,000 features", Shape(shapes.gaussian, 500, 125, 50_000).points),
             beside_scikit_learn("Queries far outside", _far_queries),
             beside_scikit_learn("Rare ones, cosine", rare_ones, metric="cosine"),
-            beside_scikit_learn("Sentinel, Manhattan", _drawn(20_000, 2000, 20, _sentinel), 5, "manhattan"),
+            beside_scikit_learn(
+                "Sentinel, Manhattan", _drawn(20_000, 2000, 20, _sentinel), 5, "manhattan"
+            ),
             beside_scikit_learn("Cauchy, Manhattan", cauchy, metric="manhattan"),
             beside_scikit_learn("0 and 1, Chebyshev", bits, metric="chebyshev"),
             beside_scikit_learn("k a quarter of the rows", small_table, k=2000),

@@ -59,9 +59,9 @@ def race(job: Job) -> dict[str, Any]:
     }
 
 
-def time_one(run: Callable[[], Any]) -> tuple[float, Any]:
+def time_one(run: Callable[[], Any], settling: float = SETTLING) -> tuple[float, Any]:
     """Return the mean time of as many calls as fit in `SHORTEST_TIMING`, and the answer."""
-    time.sleep(SETTLING)
+    time.sleep(settling)
     calls, start = 0, time.perf_counter()
     while calls == 0 or time.perf_counter() - start < SHORTEST_TIMING:
         answer = run()

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_scratch.core.parallel import unbuffered
 from knn_scratch.errors import InputError
 
 # numpy adds fewer numbers than this from left to right, and is much faster column by column.
@@ -32,7 +33,8 @@ def add_up(terms: np.ndarray) -> np.ndarray:
 
 def add_left_to_right(terms: np.ndarray) -> np.ndarray:
     """Add `terms` (..., features) along the last axis, one after another."""
-    return terms.cumsum(axis=-1)[..., -1].copy()
+    # numpy may add in any order, but must subtract in this one.
+    return np.asarray(0 - np.subtract.reduce(terms, axis=-1, initial=0))
 
 
 # Distances made of the gaps |a - b|
@@ -282,8 +284,10 @@ def _difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         # numpy adds in an order that depends on the layout, so always use the same layout.
         return np.asarray(np.subtract(a, b, dtype=np.float64, order="C"))
     columns = np.empty((a.shape[-1], *np.broadcast(a, b).shape[:-1]))
-    for feature, column in enumerate(columns):
-        np.subtract(a[..., feature], b[..., feature], out=column, dtype=np.float64)
+    a, b = a.astype(np.float64, copy=False), b.astype(np.float64, copy=False)
+    with unbuffered():
+        for feature, column in enumerate(columns):
+            np.subtract(a[..., feature], b[..., feature], out=column)
     return columns.transpose(*range(1, columns.ndim), 0)
 
 

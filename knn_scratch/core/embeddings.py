@@ -48,7 +48,7 @@ def minkowski(data: Rows, p: float, scales: np.ndarray | None = None) -> Embeddi
     stretch = data.shape[1] ** max(0, 1 / 2 - 1 / p) * (1 + 1e-9)
     if scales is None:
         return Embedding(np.asarray, lambda radius: (radius + 5e-324) * stretch, tight=False)
-    center = _median(data)
+    center = storage.middle(data)
     points = _without_overflow(lambda rows: (rows - center) * scales)
     slack = 8 * ROUNDING * _longest(data, points) + 1e-320
     return Embedding(points, lambda radius: (radius + slack) * stretch, tight=p == 2)
@@ -71,7 +71,7 @@ def whitening(inverse_covariance: np.ndarray) -> Callable[[Rows], Embedding] | N
     factor = np.linalg.cholesky(inverse_covariance)
 
     def embed(data: Rows) -> Embedding:
-        center = _median(data)
+        center = storage.middle(data)
         points = _without_overflow(lambda rows: (rows - center) @ factor)
         slack = 2 * error * _longest(data, points) + 5e-324
         return Embedding(points, lambda radius: (radius + slack) * (1 + 4 * error))
@@ -167,11 +167,6 @@ def _unit_range(data: Rows) -> tuple[Callable[[np.ndarray], np.ndarray], np.ndar
             return shifted.astype(np.float32).clip(0, 1)
 
     return to_unit_range, widths
-
-
-def _median(data: Rows) -> np.ndarray:
-    """Return a point (features,) in the middle of `data`."""
-    return np.asarray(np.median(storage.sample(data, 31).astype(np.float64), axis=0))
 
 
 def _longest(data: Rows, points: Callable[[np.ndarray], np.ndarray]) -> float:

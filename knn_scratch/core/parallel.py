@@ -20,6 +20,7 @@ MOST_THREADS = 8  # by default; with more, the cores mostly wait for memory
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 # BLAS has one thread setting for the whole process, so callers take turns to change it.
 _blas_turn = threading.RLock()
+_blas_is_held = ContextVar("blas_is_held", default=False)
 # Set only in worker threads: tells them that their caller has given up.
 _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
 _progress: ContextVar[Callable[[int], object]] = ContextVar("progress", default=lambda _: None)
@@ -67,8 +68,9 @@ def for_each(
     numpy releases the interpreter lock while it computes, so threads are enough.
     """
     if not threads or len(parts) == 1 or core_count() == 1 or _cancelled.get() is not None:
-        for part in parts:
-            report(work(part) or 0)
+        with single_threaded_blas():
+            for part in parts:
+                report(work(part) or 0)
         return
     cancelled = threading.Event()
     pool = ThreadPoolExecutor(core_count(), initializer=_cancelled.set, initargs=(cancelled,))
@@ -86,18 +88,25 @@ def for_each(
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS's own threads from competing with ours, then restore its settings."""
-    if _cancelled.get() is not None:  # a worker: its caller has already done so, and holds the turn
+    if _blas_is_held.get() or _cancelled.get() is not None:  # by this thread, or by its caller
         yield
         return
-    with _blas_turn, _blas().limit(limits=1):
-        yield
+    with _blas_turn, _setting(_blas_is_held, True):
+        before = [(library, library.num_threads) for library in _blas_libraries()]
+        try:
+            for library, _ in before:
+                library.set_num_threads(1)
+            yield
+        finally:
+            for library, n_threads in before:
+                library.set_num_threads(n_threads)
 
 
 @contextmanager
 def unbuffered() -> Iterator[None]:
     """Keep numpy from copying rows of a few hundred values into a buffer, which takes longer."""
     with np.errstate():  # on leaving, this restores the buffer size too
-        np.setbufsize(256)
+        np.setbufsize(16)
         yield
 
 
@@ -126,5 +135,8 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas_libraries() -> list[Any]:
+    # Freeing one large array teaches Linux's allocator to keep freed memory. Otherwise it gives
+    # each tile's memory back to the system, and fetching it again costs more than the arithmetic.
+    np.empty(30 * 2**20, np.uint8)
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

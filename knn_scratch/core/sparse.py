@@ -1,5 +1,6 @@
 """Measure sparse rows without filling in their zeros."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -28,26 +29,30 @@ def measure(
             result[part] = metric.measure(queries[query_index[part]], data[rows[part]])
         return result
 
-    # Pairs with about equally many nonzeros go together, since the longest sets the width.
-    sizes = np.diff(a.indptr)[query_index] + np.diff(b.indptr)[rows]
-    size_class = np.frexp(sizes)[1]
-    for bits in np.unique(size_class).tolist():
-        (pairs_of_size,) = (size_class == bits).nonzero()
-        for part in chunks(len(pairs_of_size), 4 * CACHE_CELLS >> bits):
-            chosen = pairs_of_size[part]
-            left, right = _without_shared_zeros(a[query_index[chosen]], b[rows[chosen]])
+    n_nonzeros = int(np.diff(a.indptr)[query_index].sum() + np.diff(b.indptr)[rows].sum())
+    for part in chunks(len(rows), CACHE_CELLS * len(rows) // max(1, n_nonzeros)):
+        for pairs, left, right in _without_shared_zeros(a[query_index[part]], b[rows[part]]):
             if metric.yes_or_no and metric.from_dots:
-                result[chosen] = distances.between_sets(metric.from_dots, left, right, n_features)
+                measured = distances.between_sets(metric.from_dots, left, right, n_features)
             else:
-                result[chosen] = metric.measure(left, right, distances.add_left_to_right)
+                measured = metric.measure(left, right, distances.add_left_to_right)
+            result[part][pairs] = measured
     return result
 
 
-def _without_shared_zeros(a: Any, b: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Return two CSR matrices as arrays (pairs, width), without the features that a pair lacks."""
-    both = a + 1j * b  # scipy merges the two rows' columns; the values stay apart
+def _without_shared_zeros(a: Any, b: Any) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield some pairs of rows of `a` and `b`, without the features that are zero in both.
+
+    Each time, give their positions (n,), and their values in `a` and in `b`, each (n, width).
+    """
+    both = a + 1j * b  # scipy merges the two rows' columns, and the values stay apart
     both.sort_indices()
-    sizes = np.diff(both.indptr)
-    packed = np.zeros((len(sizes), max(1, sizes.max())), complex)
-    packed[np.arange(packed.shape[1]) < sizes[:, None]] = both.data
-    return packed.real, packed.imag
+    values, sizes = np.append(both.data, 0), np.diff(both.indptr)
+    # Pairs of about the same size go together, since the longest sets the width.
+    size_class = np.frexp(sizes)[1]
+    for each in set(size_class.tolist()):
+        (pairs,) = (size_class == each).nonzero()
+        place = np.arange(max(1, sizes[pairs].max()))
+        cells = np.where(place < sizes[pairs, None], both.indptr[pairs, None] + place, -1)
+        packed = values.take(cells)
+        yield pairs, packed.real, packed.imag

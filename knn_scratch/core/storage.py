@@ -74,8 +74,10 @@ def subset(data: Rows, rows: np.ndarray) -> Rows:
     return ComputedRows((len(rows), data.shape[1]), data.dtype, lambda some: take(data, rows[some]))
 
 
-def mapped(data: Rows, function: Callable[[np.ndarray], np.ndarray]) -> ComputedRows:
+def mapped(data: Rows, function: Callable[[np.ndarray], np.ndarray]) -> Rows:
     """Return the rows that `function` makes of those of `data`, computed when they are needed."""
+    if function is np.asarray and isinstance(data, np.ndarray):
+        return data
     first = function(data[:1])
     return ComputedRows((len(data), first.shape[1]), first.dtype, lambda rows: function(data[rows]))
 
@@ -108,6 +110,12 @@ def sample(data: Rows, size: int) -> np.ndarray:
 def sample_rows(n_rows: int, size: int) -> np.ndarray:
     """Return up to `size` different row numbers in random order, the same every time."""
     return np.random.default_rng(0).choice(n_rows, min(size, n_rows), replace=False)
+
+
+def middle(data: Rows) -> np.ndarray:
+    """Return a point (features,) in the middle of `data`: the medians of a small sample."""
+    some = np.sort(sample(data, 31), axis=0)
+    return np.asarray(some[len(some) // 2], np.float64)
 
 
 def value_range(data: Rows) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from knn_scratch.core import metrics, storage
 from knn_scratch.core.search.bounds import axes
 from knn_scratch.core.search.bounds.dots import DotBound
 from knn_scratch.core.search.bounds.frame import Frame
-from knn_scratch.core.search.bounds.gaps import GapBound, Grid
+from knn_scratch.core.search.bounds.gaps import FewGapsBound, GapBound, Grid, PointGapBound
 from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.search.bounds.product import ProductBound, WholeProductBound
 from knn_scratch.core.search.projected import Projected
@@ -79,9 +79,14 @@ def strategies_for(data, metric, queries):
     if metric.combines_gaps:
         grid = Grid.fit(data, *storage.value_range(both), largest < 2**50)
         scanned["gaps"] = GapBound(data, metric.combines_gaps, grid)
+        if metric is metrics.CHEBYSHEV:
+            scanned["few gaps"] = FewGapsBound(data, np.maximum, grid)
+            scanned["few gaps"].N_FEATURES = 2
+        in_floats = PointGapBound(data, metric.combines_gaps, *storage.value_range(both))
+        others["gap tree"] = Tree(in_floats, 4)
     if metric.from_dots and DotBound.can_hold(both.astype(float)):
         scanned["dots"] = DotBound(data, metric, largest)
-    return {name: Scan(bound, *data.shape) for name, bound in scanned.items()} | others
+    return {name: Scan(bound, len(data)) for name, bound in scanned.items()} | others
 
 
 def forced(strategy, data, queries, k, metric=metrics.EUCLIDEAN, radius=np.inf):

@@ -111,7 +111,7 @@ def test_small_tiles_and_many_rounds_change_nothing(kind, name, monkeypatch):
     monkeypatch.setattr(shortlist, "MOST_CANDIDATES", 10)
     monkeypatch.setattr(tree, "MOST_VISITS", 10)
     monkeypatch.setattr(tree, "TILE_CELLS", 500)
-    monkeypatch.setattr(scan, "TILE_CELLS", 500)
+    monkeypatch.setattr(scan, "TILE_BYTES", 4000)
     data, metric = KINDS[kind](np.random.default_rng(2), (2100, 4)), metrics.resolve(name)
     for found in run_each(data, data[-12:], 7, metric).values():
         assert_matches_a_full_sort(found, data, data[-12:], metric)

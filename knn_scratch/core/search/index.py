@@ -18,8 +18,8 @@ from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of_all, 
 from knn_scratch.core.storage import Rows, SparseRows
 
 TINY = 2**16  # up to this many subtractions, any preparation costs more than it saves
-WORTH_GROUPING = 2**21  # from this many pairs on, it pays to look for repeated rows
-WORTH_THREADS = 1.5e6  # from this many nanoseconds on, a second core pays for starting a thread
+WORTH_GROUPING = 2**19  # from this many pairs on, it pays to look for repeated rows
+WORTH_THREADS = 5e6  # nanoseconds; in a shorter job, threads mostly wait for each other
 
 
 class Index:
@@ -56,7 +56,8 @@ class Index:
         whenever one has too many matches, and grow again when they have few.
         """
         queries, radii = self._stored_alike(queries), np.broadcast_to(radius, len(queries))
-        plan = self._plan(Job(queries, 1, radii))
+        with parallel.single_threaded_blas():
+            plan = self._planner.plan(Job(queries, 1, radii))
         size = full_size = self._batch_size(plan, queries, 1)
         results: dict[int, Matches] = {}
 
@@ -90,7 +91,6 @@ class Index:
 
     def _search(self, queries: Rows, k: int) -> Neighbors:
         queries = self._stored_alike(queries)
-        plan = self._plan(Job(queries, k))
         found = Neighbors(np.empty((len(queries), k)), np.empty((len(queries), k), np.intp))
 
         def answer(batch: slice) -> int:
@@ -99,16 +99,14 @@ class Index:
             found.distances[batch], found.rows[batch] = matches.as_neighbors()
             return matches.n_queries
 
-        size = self._batch_size(plan, queries, k)
-        if self._uses_threads(plan):
-            parallel.for_each(answer, parallel.shares(len(queries), size))
-        else:
-            parallel.for_each(answer, list(parallel.chunks(len(queries), size)), threads=False)
-        return found
-
-    def _plan(self, job: Job) -> Plan:
         with parallel.single_threaded_blas():
-            return self._planner.plan(job)
+            plan = self._planner.plan(Job(queries, k))
+            size = self._batch_size(plan, queries, k)
+            if self._uses_threads(plan):
+                parallel.for_each(answer, parallel.shares(len(queries), size))
+            else:
+                parallel.for_each(answer, list(parallel.chunks(len(queries), size)), threads=False)
+        return found
 
     def _answer(
         self, plan: Plan, queries: Rows, batch: slice, k: int | None, radius: np.ndarray

@@ -17,7 +17,7 @@ from knn_scratch.core.search.bounds import axes
 from knn_scratch.core.search.bounds.base import Bound, PointBound
 from knn_scratch.core.search.bounds.dots import DotBound, NoBound
 from knn_scratch.core.search.bounds.frame import Frame
-from knn_scratch.core.search.bounds.gaps import GapBound, Grid
+from knn_scratch.core.search.bounds.gaps import FewGapsBound, GapBound, Grid, PointGapBound
 from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.search.bounds.product import ProductBound, WholeProductBound
 from knn_scratch.core.search.projected import Projected
@@ -27,13 +27,13 @@ from knn_scratch.core.search.tree import Tree
 from knn_scratch.core.storage import Rows, SparseRows
 
 MULTIPLY = 0.0152  # one multiply-and-add in a float32 matrix product
-GAP = 0.07  # one gap between two small integers
+GAP = 0.11  # one gap between two small integers
 MEASURE = 0.8  # one feature of one pair, by the metric's own formula
 COPY = 1.0  # converting one value
 CHECK = 0.2  # storing one bound, and comparing it with its limit
-VISIT = 130  # one query's way to one leaf of a tree
+VISIT = 100  # one query's way to one leaf of a tree
 NUMPY_CALLS = 100_000  # the hundred or so calls to numpy that any batch needs
-HOPED_SAVING = 0.2  # so a trial may take at most this share of the time, and is wasted if it fails
+HOPED_SAVING = 0.35  # of principal axes; so their trial may take at most this share of the time
 SPARSE_SHARE = 0.05  # with more nonzeros than this, sparse rows are searched as dense ones
 
 
@@ -84,7 +84,7 @@ class Planner:
         self._n_queries += len(job.queries)
         options = {name: self._prepared.get(name, new) for name, new in self.options(job).items()}
         while True:
-            name = min(options, key=lambda name: self._total(options[name]))
+            name = min(options, key=lambda name: self.total(options[name]))
             best = options[name]
             if best.strategy:
                 per_query = best.per_query + job.k * self._measuring_cost
@@ -97,15 +97,16 @@ class Planner:
         if self.is_sparse:
             return dict([self._sparse_scan(job)])
         scans = dict(self._scans(job))
-        if self.algorithm == "brute":
+        if self.algorithm == "brute" or (self.algorithm == "auto" and self._is_small(job)):
             return scans
-        scan_cost = min(option.per_query for option in scans.values())
-        trees = dict(self._trees(job, scan_cost))
+        trees = dict(self._trees(job))
         if self.algorithm != "auto":
             return trees or scans
+        scan_cost = min(option.per_query for option in scans.values())
         return scans | trees | dict(self._projections(job, scan_cost))
 
-    def _total(self, option: Option) -> float:
+    def total(self, option: Option) -> float:
+        """Return what `option` would cost for all the searches so far."""
         return (
             option.to_prepare + self._n_calls * option.per_call + self._n_queries * option.per_query
         )
@@ -124,7 +125,8 @@ class Planner:
             yield ("dots", largest), self._scan(make, 2 * COPY * size, 0, cost)
         elif metric.combines_gaps:
             extent = self._extent(job)
-            cost = n_rows * CHECK + GAP * size
+            low, high, whole = extent
+            cost = 2 * CHECK * n_rows + GAP * size * (0.4 if whole and high - low < 32 else 1)
             make_gaps = partial(self._gap_bound, metric.combines_gaps, *extent)
             setup = 3 * COPY * size + NUMPY_CALLS
             yield ("gaps", extent), self._scan(make_gaps, setup, 2000 * self.n_features, cost)
@@ -152,57 +154,54 @@ class Planner:
         self, make: Callable[[], Bound], to_prepare: float, per_call: float, per_query: float
     ) -> Option:
         def prepare() -> Option:
-            scan = Scan(make(), self.n_rows, 1 if self.is_sparse else self.n_features)
+            scan = Scan(make(), self.n_rows)
             return Option(0, NUMPY_CALLS + per_call, per_query, strategy=scan)
 
         return Option(to_prepare, NUMPY_CALLS + per_call, per_query, prepare)
 
     # Trees
 
-    def _trees(self, job: Job, scan_cost: float) -> Iterator[tuple[Hashable, Option]]:
+    def _trees(self, job: Job) -> Iterator[tuple[Hashable, Option]]:
         n_features, metric = self.n_features, self.metric
         if n_features > 32 and self.algorithm == "auto":
             return
-        if metric.embedding and not metric.combines_gaps and self._embedding.tight:
+        make: Callable[[], PointBound]
+        if metric.combines_gaps:
+            low, high, _ = self._extent(job)
+            make = partial(PointGapBound, self.data, metric.combines_gaps, low, high)
+            yield ("gap tree", low, high), self._tree(job, make, CHECK + 2 * GAP * n_features)
+        elif metric.embedding and self._embedding.tight:
             kind = self._product_kind(job)
             make = partial(self._product_bound, kind)
-            leaf_size = 48 if n_features <= 3 else 96 if n_features <= 5 else 192
-            per_row = 2 * CHECK + MULTIPLY * n_features
-            yield ("product tree", kind), self._tree(job, make, leaf_size, per_row, scan_cost)
+            yield ("product tree", kind), self._tree(job, make, CHECK + MULTIPLY * n_features)
         elif metric.grows_with_gaps:
-            make_measured = partial(MeasuredBound, self.data, metric)
-            per_row = 0.6 * MEASURE * n_features
-            yield "measured tree", self._tree(job, make_measured, 32, per_row, scan_cost)
+            make = partial(MeasuredBound, self.data, metric)
+            yield "measured tree", self._tree(job, make, 5 * MEASURE * n_features)
 
-    def _tree(
-        self,
-        job: Job,
-        make: Callable[[], PointBound],
-        leaf_size: int,
-        per_row: float,
-        scan_cost: float,
-    ) -> Option:
-        depth = max(1, int(self.n_rows // leaf_size).bit_length())
+    def _tree(self, job: Job, make: Callable[[], PointBound], per_row: float) -> Option:
+        # The dearer a visit is beside a row's bound, the larger the leaves should be.
+        n_features = self.n_features
+        leaf_size = int(np.clip(4 * n_features**2 / per_row, 32, 512))
+        depth = max(1, (self.n_rows // leaf_size).bit_length())
         per_call = NUMPY_CALLS * (1.5 + depth / 4)
 
-        def per_query(n_leaves: float, leaf_size: float) -> float:
-            return 8 * depth + n_leaves * (VISIT + 8 * self.n_features + leaf_size * per_row)
+        def per_query(n_leaves: float) -> float:
+            per_leaf = VISIT + 8 * n_features + self.n_rows / 2**depth * per_row
+            return float(8 * depth + 40 * job.k + n_leaves * per_leaf)
 
-        # With no structure in the data, a ball of k rows touches about this many leaves.
-        n_leaves = (1 + 0.7 * (job.k / leaf_size) ** (1 / self.n_features)) ** min(
-            self.n_features, 50
-        )
-        expected = per_query(min(n_leaves, 2**depth), 0.75 * leaf_size)
+        # If the rows fill `n_axes` dimensions evenly, a ball of k rows touches this many leaves.
+        n_axes = n_features if n_features <= 4 else min(self._effective_axes, 50)
+        expected = min((1 + 0.65 * (job.k / leaf_size) ** (1 / n_axes)) ** n_axes, 2**depth)
 
         def prepare() -> Option:
             tree = Tree(make(), leaf_size)
-            if self.n_features <= 4:
-                return Option(0, per_call, expected, strategy=tree)
-            n_visited = tree.leaves_visited(self._trial(job))
-            return Option(0, per_call, per_query(n_visited, tree.leaf_size), strategy=tree)
+            n_leaves = expected if n_features <= 4 else tree.leaves_visited(self._trial(job))
+            return Option(0, per_call, per_query(n_leaves), strategy=tree)
 
-        to_prepare = NUMPY_CALLS * (1 + depth / 3) + self.n_rows * (7 * depth + 4 * self.n_features)
-        return Option(to_prepare, per_call, min(expected, (1 - HOPED_SAVING) * scan_cost), prepare)
+        to_prepare = NUMPY_CALLS * (1 + depth / 3) + self.n_rows * (6 * depth + 4 * n_features)
+        if n_features > 4:  # the trial may show that all this was for nothing
+            to_prepare = 2 * to_prepare + per_call
+        return Option(to_prepare, per_call, per_query(expected), prepare)
 
     def _trial(self, job: Job) -> Shortlist:
         """Return a shortlist for a few of the job's queries."""
@@ -218,6 +217,8 @@ class Planner:
     def _projections(self, job: Job, scan_cost: float) -> Iterator[tuple[Hashable, Option]]:
         if not self.metric.embedding or self.n_features < 24 or self.n_rows < max(2000, 20 * job.k):
             return
+        if self._effective_axes > self.n_features / 3:
+            return
         kind = "far" if self._product_kind(job) == "far" else "ordinary"
         per_call = 5 * NUMPY_CALLS + 20 * self.n_rows
 
@@ -231,12 +232,12 @@ class Planner:
             fine = 2 * CHECK + 1.3 * MULTIPLY * (outlook.fine + 3)
             measuring = job.k * (1 + outlook.candidates) * self._measuring_cost
             per_query = lifting + 3000 + 1000 * fine + measuring
-            per_query += self.n_rows * (coarse + outlook.leaf_share * fine)
+            per_query += self.n_rows * (coarse + outlook.leaf_share * (job.k / 5) ** 0.3 * fine)
 
             def prepare() -> Option:
                 projection = axes.Projection(frame, outlook.axes, [outlook.coarse, outlook.fine])
                 # With small leaves, the time goes into calling numpy.
-                leaf_size = max(120, int(self.n_rows**0.5 / 2))
+                leaf_size = max(120, int(0.7 * self.n_rows**0.5))
                 strategy = Projected(self.data, self._embedding, projection, leaf_size)
                 return Option(0, per_call, per_query, strategy=strategy)
 
@@ -248,23 +249,34 @@ class Planner:
 
     # What the bounds need to know about the rows and the queries
 
+    def _is_small(self, job: Job) -> bool:
+        """Return whether all searches so far take less time than a closer look at the data."""
+        return (self._n_queries + 60 * self._n_calls) * self.n_rows * (self.n_features + 15) < 5e6
+
     def _product_kind(self, job: Job) -> str:
-        """Return "whole" if nothing will round, "far" for queries far outside, or "ordinary"."""
+        """Return which arithmetic suits the job: "small", "whole", "far" or "ordinary"."""
         if self._embedding is embeddings.UNCHANGED and WholeProductBound.is_exact(
             self._largest_whole(job), self.n_features
         ):
             return "whole"
+        if self._is_small(job):
+            return "small"
         some = self._embedding.points(storage.sample(job.queries, 16))
         return "far" if self._frame.is_far_from(some) else "ordinary"
 
     def _product_bound(self, kind: str, stored: bool = False) -> ProductBound:
         if kind == "whole":
             return WholeProductBound(self.data, self._embedding, Frame(None, 1, np.float32), stored)
+        if kind == "small":  # float64 needs no frame, and choosing one would take too long
+            return ProductBound(self.data, self._embedding, Frame(None, 1, np.float64), stored)
         frame = self._frame._replace(dtype=np.float64) if kind == "far" else self._frame
         return ProductBound(self.data, self._embedding, frame, stored)
 
     def _gap_bound(self, combine: np.ufunc, low: float, high: float, whole: bool) -> GapBound:
-        return GapBound(self.data, combine, Grid.fit(self.data, low, high, whole))
+        few_will_do = combine is np.maximum and FewGapsBound.suits(self.data, low, high)
+        return (FewGapsBound if few_will_do else GapBound)(
+            self.data, combine, Grid.fit(self.data, low, high, whole)
+        )
 
     def _extent(self, job: Job) -> tuple[float, float, bool]:
         """Return a range that holds all rows and queries, and whether all are whole numbers."""
@@ -295,6 +307,13 @@ class Planner:
     def _measuring_cost(self) -> float:
         """The cost of measuring one candidate, and of sorting it among the others."""
         return 50 + self.n_features * MEASURE * (0.4 if self.data.dtype == np.uint8 else 1.5)
+
+    @cached_property
+    def _effective_axes(self) -> float:
+        is_tight = self.metric.embedding and not self.metric.combines_gaps and self._embedding.tight
+        return axes.effective_axes(
+            storage.mapped(self.data, self._embedding.points) if is_tight else self.data
+        )
 
     @cached_property
     def _embedding(self) -> embeddings.Embedding:

@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_scratch.core import parallel, storage
 from knn_scratch.core.matches import Matches, Neighbors
-from knn_scratch.core.search.scan import kth_lowest, within
+from knn_scratch.core.search.tiles import kth_lowest, within
 from knn_scratch.core.storage import Rows, SparseRows
 from knn_scratch.errors import InputError
 

@@ -15,12 +15,13 @@ from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.bounds.axes import Projection
 from knn_scratch.core.search.bounds.base import PreparedQueries
 from knn_scratch.core.search.partition import Partition
-from knn_scratch.core.search.scan import TILE_CELLS, within
 from knn_scratch.core.search.shortlist import Shortlist
+from knn_scratch.core.search.tiles import within
 from knn_scratch.core.storage import Rows
 
+TILE_CELLS = 8 * CACHE_CELLS
 SPLITTING_AXES = 16
-GUESS_LEAVES = 6
+GUESS_LEAVES = 3
 
 
 class Projected:
@@ -77,7 +78,7 @@ class Projected:
     def _promising_rows(self, leaf_bounds: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
         """Return the rows with the lowest fine bounds in each query's best leaves: (queries, k)."""
         n_leaves, leaf_size = self.leaves.shape
-        count = min(n_leaves, GUESS_LEAVES + 8 * k // leaf_size)
+        count = min(n_leaves, GUESS_LEAVES + 40 * k // leaf_size)
         best_leaves = _lowest_columns(leaf_bounds.T, count)
         bounds = np.empty((best_leaves.size, leaf_size), queries.dtype)
         for leaf, visits in _positions_of_each(best_leaves.ravel()):

@@ -21,7 +21,7 @@ from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.storage import Rows, SparseRows
 
 MOST_CANDIDATES = 2**18  # that wait to be measured
-MOST_MATCHES = 2**21  # that a radius search holds for one batch of several queries
+MOST_MATCHES = 2**20  # that a radius search holds for one batch of several queries
 
 
 class Strategy(Protocol):
@@ -83,7 +83,7 @@ class Shortlist:
         self.radius, self.is_guessing = radius.copy(), is_guessing
         self._last_row = np.full(len(queries), len(data))  # of each query's k-th best
         self._waiting: list[Matches] = []  # candidates, with bounds in place of distances
-        self._n_waiting = 0
+        self._n_waiting = self._n_kept = 0
         self._kept: list[Matches] = []
 
     def start(self, bound: Bound) -> PreparedQueries:
@@ -123,12 +123,14 @@ class Shortlist:
         if len(rows):
             self._waiting.append(Matches(query_index, rows, bounds, len(self.queries)))
             self._n_waiting += len(rows)
+        if not self.k and len(self.queries) > 1 and self._n_kept + self._n_waiting > MOST_MATCHES:
+            raise TooManyMatchesError
         if self._n_waiting > MOST_CANDIDATES:
-            self._settle()
+            self.settle()
 
     def result(self) -> Matches:
         """Return the neighbors, in order."""
-        self._settle()
+        self.settle()
         if not self._kept:
             nothing = np.empty(0, np.intp)
             return Matches(nothing, nothing, np.empty(0), len(self.queries))
@@ -138,7 +140,7 @@ class Shortlist:
         """Mark the queries (queries,) for which a row within the radius may have been skipped."""
         return np.asarray(self._proven > self._guessed)
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """Measure the waiting candidates that can still be neighbors."""
         if not self._waiting:
             return
@@ -175,8 +177,7 @@ class Shortlist:
             found = found.where(found.distances <= self.radius[found.query_index])
         self._kept.append(found)
         if not self.k:
-            if len(self.queries) > 1 and sum(len(part.rows) for part in self._kept) > MOST_MATCHES:
-                raise TooManyMatchesError
+            self._n_kept += len(found.rows)
             return
         best = Matches.join(self._kept).in_order(self.k)
         self._kept = [best]

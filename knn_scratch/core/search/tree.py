@@ -12,11 +12,11 @@ from knn_scratch.core import storage
 from knn_scratch.core.parallel import CACHE_CELLS, chunks
 from knn_scratch.core.search.bounds.base import PointBound, PreparedQueries
 from knn_scratch.core.search.partition import Partition
-from knn_scratch.core.search.scan import kth_lowest
 from knn_scratch.core.search.shortlist import Shortlist
+from knn_scratch.core.search.tiles import cells_within, kth_lowest
 
 MOST_VISITS = 2**17  # that are held at once
-TILE_CELLS = 4 * CACHE_CELLS
+TILE_CELLS = 16 * CACHE_CELLS
 
 
 class Tree:
@@ -24,20 +24,20 @@ class Tree:
 
     def __init__(self, bound: PointBound, leaf_size: int) -> None:
         self.bound = bound
-        table = storage.stored(bound.table)
-        table = table.astype(bound.padding_row.dtype, copy=False)
+        table = np.ascontiguousarray(storage.stored(bound.table), bound.padding_row.dtype)
         self.n_rows = len(table)
         self.partition = Partition(bound.row_points(table), leaf_size)
         self.depth, leaves = self.partition.depth, self.partition.leaves
+        self.tile_cells = TILE_CELLS // bound.values_per_pair
         self.leaf_size = leaves.shape[1]
-        self.batch_size = 16384 if table.shape[1] < 7 else 4096
+        self.batch_size = 2**16 if table.shape[1] < 7 else 2**13
 
         in_leaf_order = table.take(self.partition.original[leaves.ravel()], axis=0)
-        # (width, leaves, leaf size): one coordinate of a leaf's rows lies together in memory.
-        self.columns = np.ascontiguousarray(in_leaf_order.T).reshape(-1, *leaves.shape)
-        points = bound.row_points(self.columns.reshape(len(self.columns), -1).T).T
-        self.low, self.high = (_corners(points, leaves, side) for side in (np.minimum, np.maximum))
-        self.columns[:, leaves >= self.n_rows] = bound.padding_row[:, None]
+        # (leaves, width, leaf size): one coordinate of a leaf's rows lies together in memory.
+        self.columns = in_leaf_order.reshape(*leaves.shape, -1).mT.copy()
+        points = self.columns[:, : bound.row_points(table).shape[1]]
+        self.boxes = _boxes(points)
+        self.columns.mT[leaves >= self.n_rows] = bound.padding_row
 
     def propose(self, shortlist: Shortlist) -> None:
         """Get a first limit from the node that holds each query, then visit the other branches."""
@@ -61,7 +61,8 @@ class _Walk:
 
     def __init__(self, tree: Tree, shortlist: Shortlist, queries: PreparedQueries) -> None:
         self.tree, self.shortlist, self.queries = tree, shortlist, queries
-        self.points = np.ascontiguousarray(tree.bound.query_points(queries.table))
+        points = tree.bound.query_points(queries.table)
+        self.points = np.concatenate([points, -points], axis=1)  # to match the boxes
         # A query's *home* is the deepest node around it that has comfortably more than k rows.
         self.home_level = tree.deepest_level_with(2 * (shortlist.k or 1))
 
@@ -81,7 +82,8 @@ class _Walk:
             skipped = (home[near_split] >> (self.home_level - level)) ^ 1
             query_index = np.concatenate([query_index, near_split])
             node = np.concatenate([node, skipped])
-            query_index, node, limit = self._within_limit(query_index, node, level, limit)
+            if (self.home_level - level) % 2 == 0:  # checking every level costs more than it saves
+                query_index, node, limit = self._within_limit(query_index, node, limit)
             if len(node) > MOST_VISITS:
                 yield from self._leaves_below(query_index, node, level)
                 query_index, node = query_index[:0], node[:0]
@@ -95,20 +97,21 @@ class _Walk:
             return
         shortlist, tree = self.shortlist, self.tree
         rows = tree.partition.leaves.reshape(2**level, -1)
-        columns = tree.columns.reshape(-1, *rows.shape)
+        leaves = tree.columns.reshape(2**level, -1, *tree.columns.shape[1:])  # of each node
         packs, pack_node = _packs(query_index, node - 2**level, 2**level)
         kth = np.full(len(self.points) + 1, np.inf, shortlist.limit.dtype)
         limit = np.append(shortlist.limit, shortlist.limit.dtype.type(-np.inf))  # -1: empty place
 
-        for part in chunks(len(packs), TILE_CELLS // (packs.shape[1] * rows.shape[1])):
+        for part in chunks(len(packs), tree.tile_cells // (packs.shape[1] * rows.shape[1])):
             pack, nodes = packs[part], pack_node[part]
-            node_rows = columns.take(nodes, axis=1).transpose(1, 2, 0)
-            tile = tree.bound.between(self.queries.table.take(pack, axis=0), node_rows)
+            queries = self.queries.table.take(pack, axis=0)
+            tile = tree.bound.between(queries[:, None], leaves.take(nodes, axis=0).mT)
+            tile = tile.swapaxes(1, 2).reshape(*pack.shape, -1)  # (packs, queries, node's rows)
             if guess and shortlist.k:
                 kth[pack] = kth_lowest(tile, shortlist.k)
                 shortlist.guess(kth[:-1])
                 limit[:-1] = shortlist.limit
-            (cells,) = (tile <= limit.take(pack)[:, :, None]).ravel().nonzero()
+            cells = cells_within(tile, limit.take(pack)[:, :, None])
             place = cells // rows.shape[1]  # in the packs
             shift = (nodes[:, None] * rows.shape[1]).repeat(pack.shape[1])
             shift -= np.arange(0, tile.size, rows.shape[1])
@@ -140,27 +143,26 @@ class _Walk:
             return
         for part in chunks(len(node), MOST_VISITS):
             children = _children(query_index[part], node[part])
-            *visits, _ = self._within_limit(*children, level + 1, self._box_limit())
+            *visits, _ = self._within_limit(*children, self._box_limit(), may_guess=False)
             yield from self._leaves_below(visits[0], visits[1], level + 1)
 
     def _within_limit(
-        self, query_index: np.ndarray, node: np.ndarray, level: int, limit: np.ndarray
+        self, query_index: np.ndarray, node: np.ndarray, limit: np.ndarray, may_guess: bool = True
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Keep the visits whose box comes within `limit`; return them, and the limit."""
-        tree, shortlist = self.tree, self.shortlist
-        points = self.points.take(query_index, axis=0)
-        below, above = tree.low.take(node, axis=0), tree.high.take(node, axis=0)
-        below -= points
-        np.subtract(points, above, out=above)
-        crowded = len(node) > 4 * len(self.points) and points.shape[1] <= 4
-        if shortlist.is_guessing and crowded and level <= self.home_level:
+        of_gaps, n_axes = self.tree.bound.of_gaps, self.points.shape[1] // 2
+        # How far the query is below the box on each axis, and how far above it.
+        gaps = self.tree.boxes.take(node, axis=0)
+        gaps -= self.points.take(query_index, axis=0)
+        is_crowded = len(node) > 8 * len(self.points) and n_axes <= 3
+        if may_guess and self.shortlist.is_guessing and is_crowded:
             # The homes gave poor limits. But k rows lie no farther than any box's far corner.
             far_corners = np.full(len(limit), np.inf, limit.dtype)
-            np.minimum.at(far_corners, query_index, tree.bound.of_gaps(np.minimum(below, above)))
-            shortlist.guess(far_corners)
+            to_far_side = np.minimum(gaps[:, :n_axes], gaps[:, n_axes:])
+            np.minimum.at(far_corners, query_index, of_gaps(to_far_side))
+            self.shortlist.guess(far_corners)
             limit = self._box_limit()
-        gaps = np.maximum(np.maximum(below, above, out=below), 0, out=below)
-        (near,) = (tree.bound.of_gaps(gaps) <= limit.take(query_index)).nonzero()
+        (near,) = (of_gaps(np.maximum(gaps, 0, out=gaps)) <= limit.take(query_index)).nonzero()
         return query_index.take(near), node.take(near), limit
 
     def _box_limit(self) -> np.ndarray:
@@ -193,9 +195,13 @@ def _packs(
     return packs.reshape(-1, size), np.arange(n_nodes).repeat(n_packs)
 
 
-def _corners(points: np.ndarray, leaves: np.ndarray, side: np.ufunc) -> np.ndarray:
-    """From `points` (axes, rows) in leaf order, give one corner of each box: (nodes, axes)."""
-    levels = [side.reduceat(points, np.arange(0, leaves.size, leaves.shape[1]), axis=1).T]
+def _boxes(points: np.ndarray) -> np.ndarray:
+    """From `points` (leaves, axes, leaf size), give each node's box: (nodes, 2 * axes).
+
+    A box is the lowest value on each axis, followed by minus the highest.
+    """
+    by_place = points.transpose(2, 0, 1).copy()
+    levels = [np.concatenate([by_place.min(axis=0), -by_place.max(axis=0)], axis=1)]
     while len(levels[0]) > 1:
-        levels.insert(0, side(levels[0][::2], levels[0][1::2]))
-    return np.ascontiguousarray(np.concatenate([levels[0], *levels]))  # there is no node 0
+        levels.insert(0, np.minimum(levels[0][::2], levels[0][1::2]))
+    return np.concatenate([levels[0], *levels])  # there is no node 0

@@ -16,7 +16,7 @@ from knn_scratch.core.storage import Rows
 
 WIDTHS = (8, 16, 24, 32, 48, 64, 96, 128, 192)  # the numbers of axes to choose from
 TRIAL_QUERIES = 48
-MEASURING_COST = 250  # measuring five pairs costs this many times one pair's share of a product
+MEASURING_COST = 200  # measuring five pairs takes as long as this many pairs in a matrix product
 
 
 class Projection:
@@ -100,9 +100,11 @@ def rehearse(points: Rows, frame: Frame) -> Outlook:
         bounds -= 2 * short[queries] @ short[rows].T
         passing[number] = max(1, np.count_nonzero(bounds <= nearest) / TRIAL_QUERIES)
 
-    # Rules of thumb: in all the rows, more pass than in the sample, and those share few leaves.
-    candidates = np.minimum(passing**2.5, passing * len(points) / n_sampled)
-    leaf_share = np.minimum(1, np.sqrt(passing / n_sampled))
+    # Rules of thumb, fitted to images and generated tables: among all the points, more pass than
+    # in the sample, but those lie in fewer leaves.
+    growth = len(points) / n_sampled
+    candidates = np.minimum(passing ** (1.15 + 0.2 * np.log(growth)), passing * growth)
+    leaf_share = np.minimum(1, np.sqrt(passing / n_sampled) * (15 / growth) ** 0.4)
     # The work for a query, in columns of a matrix product, for each coarse and fine width.
     work = widths[:, None] + 1.3 * leaf_share[:, None] * (widths + 20)
     work += candidates * MEASURING_COST * points.shape[1] / len(points)
@@ -111,6 +113,24 @@ def rehearse(points: Rows, frame: Frame) -> Outlook:
     return Outlook(
         axes, int(widths[coarse]), int(widths[fine]), leaf_share.item(coarse), candidates.item(fine)
     )
+
+
+def effective_axes(points: Rows) -> float:
+    """Estimate from a few points how many principal axes carry their spread.
+
+    Points with no structure give the number of features, and points along a line give 1.
+    """
+    some = storage.sample(points, 48).astype(np.float64)
+    some -= np.sort(some, axis=0)[len(some) // 2]
+    some = some[typical(some)]
+    some -= some.mean(axis=0)
+    some /= np.abs(some).max(initial=1e-300)
+    # The fewer the axes, the more nearly parallel two points are, and the larger their product.
+    products = some @ some.T
+    n_points, own = len(some), products.diagonal()
+    across = (np.vdot(products, products) - own @ own) / max(1, n_points * (n_points - 1))
+    across -= (own.mean() / n_points) ** 2  # centering alone causes this much
+    return float(np.clip(own.mean() ** 2 / max(across, 1e-300), 1, points.shape[1]))
 
 
 def rehearsal_cost(n_points: int, n_features: int) -> float:

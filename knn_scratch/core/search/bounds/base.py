@@ -30,6 +30,9 @@ class PreparedQueries(NamedTuple):
 class Bound(Protocol):
     """A lower bound on the distance from any query to each of the training rows."""
 
+    tile_shape: tuple[int, int]
+    """The most rows in a tile, and the number of queries that suits this bound."""
+
     def prepare(self, queries: Rows) -> PreparedQueries:
         """Convert a batch of `queries` (queries, features)."""
 
@@ -45,6 +48,9 @@ class PointBound(Bound, Protocol):
 
     padding_row: np.ndarray
     """A row (width,) for the table that is beyond every limit."""
+
+    values_per_pair: int
+    """How many numbers `between` holds at once for each bound that it returns."""
 
     def between(self, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """From tables (..., queries, width) and (..., rows, width), give (..., queries, rows)."""

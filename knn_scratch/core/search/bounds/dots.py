@@ -16,17 +16,16 @@ from knn_scratch.core.search.bounds.base import PreparedQueries
 from knn_scratch.core.search.bounds.frame import relative_error
 from knn_scratch.core.storage import Rows, SparseRows
 
-SAFE_SIZE = 1e60  # the fourth power of a value from 1 / SAFE_SIZE to SAFE_SIZE fits in a float
-COMMON = 0.04  # a column that is nonzero in this share of the rows is faster as a dense column
+SAFE_SIZE = 1e15  # products of values from 1 / SAFE_SIZE to SAFE_SIZE fit in a float32
 
 
-class SplitRows(NamedTuple):
-    """Rows, with their common columns stored densely and the others as a sparse matrix."""
+class DotQueries(NamedTuple):
+    """A batch of queries. Only the `columns` in which one of them is nonzero are kept."""
 
-    dense: np.ndarray
-    sparse: Any
-    squares: np.ndarray  # (rows,): each row's dot product with itself
-    has_negatives: bool
+    columns: np.ndarray | slice
+    values: np.ndarray  # (columns, queries)
+    squares: np.ndarray  # (queries,): each query's dot product with itself
+    error: np.ndarray  # (queries,): the most that rounding changes a.b, as a share of |a| |b|
 
 
 class DotBound:
@@ -38,15 +37,33 @@ class DotBound:
     def __init__(self, data: Rows, metric: Metric, largest_whole: float) -> None:
         assert metric.from_dots is not None
         self.formula, self.yes_or_no = metric.from_dots, metric.yes_or_no
-        self.n_features = n_features = data.shape[1]
-        largest_sum = n_features * (1 if metric.yes_or_no else 2 * largest_whole) ** 2
-        self.error = 0 if largest_sum < 2**53 else 8 * relative_error(n_features, np.float64)
-        self.dense_type = np.float32 if largest_sum < 2**24 else np.float64
-        self.is_common = None
+        self.n_features = data.shape[1]
+        self.is_sparse = isinstance(data, SparseRows)
+        # Few sparse queries use few columns, and the other columns cost nothing.
+        self.tile_shape = 4096, 128 if self.is_sparse else 512
+        # No dot product has more terms than the longest row has nonzeros.
+        self.most_terms = self.n_features
         if isinstance(data, SparseRows):
-            uses = np.bincount(data.matrix.indices, minlength=n_features)
-            self.is_common = uses > COMMON * len(data)
-        self.rows = self._split(data)
+            self.most_terms = int(np.diff(data.matrix.indptr).max())
+        largest_square = (1 if metric.yes_or_no else largest_whole) ** 2
+        self.is_exact = 4 * self.n_features * largest_square < 2**53
+        fits_float32 = self.most_terms * (largest_square if self.is_exact else 2**8) < 2**24
+        self.dtype = np.float32 if fits_float32 else np.float64
+        self.squares_error = 0 if self.is_exact else 8 * relative_error(self.n_features, np.float64)
+
+        self._blocks: dict[tuple[int, int], Any] = {}
+        self.rows: Any
+        if isinstance(data, SparseRows):
+            matrix = data.matrix
+            values = self._counted(matrix.data)
+            self.rows = type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+            self.squares = self.rows.power(2) @ np.ones(self.n_features)
+            self.rows.data = values.astype(self.dtype)
+        else:
+            counted = storage.mapped(data, self._counted)
+            self.squares = storage.stored(storage.mapped(counted, _squared_lengths))[:, 0]
+            self.rows = values = storage.stored(storage.mapped(counted, self.dtype))
+        self.has_negatives = values.min(initial=0) < 0
 
     @staticmethod
     def can_hold(data: Rows) -> bool:
@@ -55,58 +72,62 @@ class DotBound:
         return bool(((sizes == 0) | (sizes > 1 / SAFE_SIZE) & (sizes < SAFE_SIZE)).all())
 
     def prepare(self, queries: Rows) -> PreparedQueries:
-        """Split the queries as the rows were. The limit is the radius."""
-        split = self._split(queries)
-        if split.sparse is not None:
-            split = split._replace(sparse=split.sparse.T.tocsr())
-        return PreparedQueries(split, np.asarray, self._widen)
+        """Store the queries densely, in the columns that they use. The limit is the radius."""
+        columns: np.ndarray | slice = slice(None)
+        if self.is_sparse and isinstance(queries, SparseRows):
+            columns = np.bincount(queries.matrix.indices).nonzero()[0]
+            queries = SparseRows(queries.matrix[:, columns])
+        values = self._counted(queries[:])
+        n_terms = np.minimum(np.count_nonzero(values, axis=1), self.most_terms)
+        error = (n_terms + 4) * float(np.finfo(self.dtype).eps) + self.squares_error
+        error *= not self.is_exact
+        in_columns = np.ascontiguousarray(values.T, self.dtype)
+        table = DotQueries(columns, in_columns, np.vecdot(values, values), error)
+
+        def widen(bounds: np.ndarray) -> np.ndarray:
+            # Nearly parallel rows have a bound of 0.
+            return np.asarray(np.maximum(bounds * (1 + 30 * error), 2 * NEARLY_PARALLEL))
+
+        return PreparedQueries(table, np.asarray, widen)
 
     def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
         """Return a lower bound on each distance: (rows, queries)."""
-        a, b = self.rows, queries.table
-        ab = np.asarray(a.dense[rows] @ b.dense.T, np.float64)
-        if b.sparse is not None:
-            ab += (a.sparse[rows] @ b.sparse).toarray()
-        aa, bb = a.squares[rows, None], b.squares
-        if self.error:
-            # A larger a.b and smaller lengths can only make the distance smaller.
-            if a.has_negatives or b.has_negatives:
-                ab += 3 * self.error * np.sqrt(aa) * np.sqrt(bb)
+        columns, values, squares, error = queries.table
+        products = self._block(rows.start, rows.stop)[:, columns] @ values
+        # A larger a.b and smaller lengths can only make the distance smaller.
+        aa = self.squares[rows, None] * (1 - self.squares_error)
+        bb = squares * (1 - self.squares_error)
+        has_negatives = self.has_negatives or values.min(initial=0) < 0
+        bounds = np.empty(products.shape)
+        for part in chunks(len(bounds), CACHE_CELLS // len(bb)):
+            if has_negatives:
+                ab = products[part] + np.sqrt(aa[part]) * (3 * error * np.sqrt(bb))
             else:  # so a.b = 0, which is very common, stays exact
-                ab *= 1 + self.error
-            aa, bb = aa * (1 - self.error), bb * (1 - self.error)
-        for part in chunks(len(ab), CACHE_CELLS // 4 // len(bb)):
-            ab[part] = self.formula(ab[part], aa[part], bb, self.n_features)
-        return ab
+                ab = products[part] * (1 + error)
+            bounds[part] = self.formula(ab, aa[part], bb, self.n_features)
+        return bounds
 
-    def _split(self, rows: Rows) -> SplitRows:
-        if self.is_common is None:
-            dense = storage.stored(storage.mapped(rows, self._as_counted))
-            squares = np.vecdot(dense, dense).astype(np.float64)
-            return SplitRows(dense, None, squares, dense.min() < 0)
-        sparse = rows.matrix.copy() if isinstance(rows, SparseRows) else self._like_rows(rows)
-        sparse.data = self._as_counted(sparse.data)
-        squares = sparse.power(2) @ np.ones(self.n_features)
-        has_negatives = sparse.data.min(initial=0) < 0
-        dense = sparse[:, self.is_common].toarray()
-        sparse.data[self.is_common[sparse.indices]] = 0
-        sparse.eliminate_zeros()
-        return SplitRows(dense, sparse, squares, has_negatives)
+    def _block(self, start: int, stop: int) -> Any:
+        """Return some rows. Sparse ones are kept column by column, so that picking is quick."""
+        if not self.is_sparse:
+            return self.rows[start:stop]
+        if (start, stop) not in self._blocks:
+            self._blocks[start, stop] = self.rows[start:stop].tocsc()
+        return self._blocks[start, stop]
 
-    def _like_rows(self, queries: Rows) -> Any:
-        """Return dense `queries` as the same kind of sparse matrix as the training rows."""
-        return type(self.rows.sparse)(queries[:].astype(np.float64))
+    def _counted(self, values: np.ndarray) -> np.ndarray:
+        """Return float64 `values` as the metric counts them."""
+        return (values != 0 if self.yes_or_no else values).astype(np.float64, copy=False)
 
-    def _as_counted(self, values: np.ndarray) -> np.ndarray:
-        return (values != 0 if self.yes_or_no else values).astype(self.dense_type)
 
-    def _widen(self, bounds: np.ndarray) -> np.ndarray:
-        # The bound of nearly parallel rows is 0.
-        return np.asarray(np.maximum(bounds * (1 + 1e-4 * bool(self.error)), 2 * NEARLY_PARALLEL))
+def _squared_lengths(rows: np.ndarray) -> np.ndarray:
+    return np.asarray(np.vecdot(rows, rows)[:, None])
 
 
 class NoBound:
     """A bound of zero for every pair, so that every pair is a candidate."""
+
+    tile_shape = 4096, 64
 
     def prepare(self, queries: Rows) -> PreparedQueries:
         """Keep nothing of the queries but their number."""

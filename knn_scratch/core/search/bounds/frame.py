@@ -70,9 +70,9 @@ class Frame(NamedTuple):
 
 def squared_lengths(points: np.ndarray) -> np.ndarray:
     """Return the squared length (n,) of each of `points` (n, features)."""
-    return np.asarray(
-        np.einsum("ij,ij->i", points, points) if points.shape[1] < 32 else np.vecdot(points, points)
-    )
+    if points.shape[1] >= 32:
+        return np.asarray(np.vecdot(points, points))
+    return np.asarray(np.square(points) @ np.ones(points.shape[1], points.dtype))  # for short rows
 
 
 def typical(points: np.ndarray) -> np.ndarray:

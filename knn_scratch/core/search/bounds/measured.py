@@ -13,6 +13,8 @@ class MeasuredBound:
 
     def __init__(self, data: Rows, metric: Metric) -> None:
         self.table, self.metric = data, metric
+        self.tile_shape = 32 * CACHE_CELLS // data.shape[1], 256
+        self.values_per_pair = 2 * data.shape[1]
         self.padding_row = np.full(data.shape[1], np.inf)
 
     def prepare(self, queries: Rows) -> PreparedQueries:

@@ -25,6 +25,8 @@ UNDERFLOW_ALLOWANCE = 2.0**-70  # covers numbers too small for float32
 class ProductBound:
     """Bounds the squared Euclidean distance between the points that `embedding` makes of rows."""
 
+    values_per_pair = 1
+
     def __init__(
         self, data: Rows, embedding: Embedding, frame: Frame, stored: bool = False
     ) -> None:
@@ -32,6 +34,8 @@ class ProductBound:
         self.embedding, self.frame = embedding, frame
         lifted = storage.mapped(data, self.lift)
         self.table: Rows = storage.stored(lifted) if stored else lifted
+        # A tile of wide rows needs more queries, to repay reading those rows.
+        self.tile_shape = 2**21 // lifted.shape[1], 1024 if lifted.shape[1] > 66 else 512
         self.padding_row = padding_row(lifted.shape[1], frame.dtype)
 
     def margin(self, n_axes: int) -> float:
