@@ -1,43 +1,61 @@
 """Time the kit beside its exact peers: `tox -e benchmark`, or `tox -e benchmark -- mnist`."""
 
-import os
+import json
 import platform
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
 
+import chart
 import click
-import numpy as np
-from jobs import JOBS
-from memory import print_memory_table
-from race import Job, race
-from tabulate import tabulate
+import jobs
+import memory
+import planning
+import race
+import shapes
+
+from knn_scratch.core.parallel import core_count
+
+REPORTED_SEED = 2027  # the planner was tuned on the shapes of seeds 0 and 1
+LIBRARIES = ("numpy", "scikit-learn", "scipy", "faiss-cpu", "pykdtree")
 
 
-def duration(seconds: float) -> str:
-    """Return a time with three digits and a fitting unit."""
-    unit, factor = ("s", 1) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-3 else ("us", 1e6)
-    return f"{seconds * factor:,.0f} s" if seconds >= 1000 else f"{seconds * factor:.3g} {unit}"
-
-
-def table_row(job: Job) -> list[str]:
-    """Run one job and describe the outcome."""
-    click.echo(job.name, err=True)
-    ours, *peers = race(job)
-    peers.sort(key=lambda peer: peer.seconds)
-    rival = next(peer for peer in peers if peer.name not in job.shown_beside)
-    described = [f"{peer.name} {'~' * peer.scaled}{duration(peer.seconds)}" for peer in peers]
-    ratio = rival.seconds / ours.seconds
-    return [job.name, duration(ours.seconds), f"{ratio:.1f}x", job.target, "; ".join(described)]
+def all_groups(seed: int) -> dict[str, list[Callable[[], dict[str, Any]]]]:
+    """Return, for each group, the functions that measure its rows."""
+    races = jobs.groups(seed)
+    return {name: [partial(race.race, job) for job in group] for name, group in races.items()} | {
+        "planner": [partial(planning.check, shape) for shape in shapes.everyday(seed)],
+        "memory": [partial(memory.measure, *case) for case in memory.CASES],
+    }
 
 
 @click.command()
-@click.argument("words", nargs=-1)
-def main(words: tuple[str, ...]) -> None:
-    """Run the jobs whose names contain any of WORDS, or all. `memory` selects that table."""
-    click.echo(f"{platform.machine()}, {os.cpu_count()} cores, numpy {np.__version__}\n")
-    jobs = [job for job in JOBS if not words or any(w.lower() in job.name.lower() for w in words)]
-    headers = ["job", "kit", "lead", "target", "peers"]
-    click.echo(tabulate(map(table_row, jobs), headers, tablefmt="github"))
-    if not words or "memory" in words:
-        print_memory_table()
+@click.argument("groups", nargs=-1, type=click.Choice(list(all_groups(0))))
+@click.option("--seed", default=REPORTED_SEED, help="Draws the everyday shapes.")
+@click.option("--save", type=click.Path(path_type=Path), help="A JSON file to update.")
+@click.option("--chart", "picture", type=click.Path(path_type=Path), help="A picture to write.")
+def main(groups: tuple[str, ...], seed: int, save: Path | None, picture: Path | None) -> None:
+    """Run the named GROUPS of jobs, or all."""
+    results = json.loads(save.read_text("utf-8")) if save and save.exists() else {}
+    setting = {"machine": platform.machine(), "cores": core_count(), "seed": seed}
+    setting |= {library: version(library) for library in LIBRARIES}
+    for name, measurements in all_groups(seed).items():
+        if groups and name not in groups:
+            continue
+        rows = []
+        for measure in measurements:
+            rows.append(measure())
+            click.echo(json.dumps(rows[-1]))
+        results[name] = {"setting": setting, "rows": rows}
+        if "lead" in rows[0]:
+            click.echo(f"{name}: geometric mean {geometric_mean(row['lead'] for row in rows):.2f}x")
+        if save:
+            save.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
+    if picture:
+        chart.draw(results).savefig(picture, dpi=110)
 
 
 main()

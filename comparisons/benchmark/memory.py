@@ -2,43 +2,71 @@
 
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-import click
 import inputs
 import numpy as np
 import peers
-from tabulate import tabulate
+import shapes
+
+from knn_scratch import RadiusNeighborsRegressor
 
 
-def cases() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Yield a name, training rows and queries."""
+def _mnist(n_rows: int, repeats: int) -> inputs.Problem:
     data, queries = inputs.images("mnist")
-    yield "MNIST", data[:6000], queries
-    yield "MNIST", data, queries
-    yield "MNIST", data, np.tile(queries, (10, 1))
-    yield "MNIST / 255", *inputs.scaled("mnist")
-    yield "MNIST standardized", *inputs.standardized("mnist")
-    yield "All rows equal, 784-D", np.tile(data[0], (len(data), 1)), queries
-    for n_rows, n_queries in [(10**5, 10**5), (10**6, 10**5), (10**5, 10**6)]:
-        yield "Gaussian 2-D", *inputs.gaussian(n_rows, n_queries, 2)
-        yield "Clustered 2-D", *inputs.clustered(n_rows, n_queries, 2)
-        yield "Duplicates 2-D", *(np.round(4 * a) for a in inputs.gaussian(n_rows, n_queries, 2))
+    # Shifted copies, since the kit searches repeated queries only once.
+    return data[:n_rows], np.concatenate([np.roll(queries, step, 1) for step in range(repeats)])
 
 
-def measure(name: str, data: np.ndarray, queries: np.ndarray) -> list[str]:
+def _dense_spot(n_queries: int) -> inputs.Problem:
+    """Return points of which a fifth of the rows, and 2% of the queries, lie in one spot."""
+    rng = np.random.default_rng(0)
+    data, queries = rng.random((50_000, 2)), rng.random((n_queries, 2))
+    data[:10_000] *= 1e-3
+    queries[-n_queries // 50 :] *= 1e-3
+    return data, queries
+
+
+def _by_radius(data: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    return RadiusNeighborsRegressor(0.02).fit(data, data[:, 0]).predict(queries)
+
+
+def _plane(n_rows: int, n_queries: int) -> inputs.Problem:
+    return shapes.Shape(shapes.gaussian, n_rows, n_queries, 2).points()
+
+
+_nearest = partial(peers.kit, k=5)
+CASES = [
+    ("MNIST", partial(_mnist, 6000, 1), _nearest),
+    ("MNIST", partial(_mnist, 60_000, 1), _nearest),
+    ("MNIST", partial(_mnist, 60_000, 10), _nearest),
+    ("MNIST standardized", partial(inputs.standardized, "mnist"), _nearest),
+    ("Gaussian 2-D", partial(_plane, 10**5, 10**5), _nearest),
+    ("Gaussian 2-D", partial(_plane, 10**6, 10**5), _nearest),
+    ("Gaussian 2-D", partial(_plane, 10**5, 10**6), _nearest),
+    ("Radius prediction, a dense spot", partial(_dense_spot, 30_000), _by_radius),
+    ("Radius prediction, a dense spot", partial(_dense_spot, 300_000), _by_radius),
+    ("Sparse tf-idf, cosine", inputs.tf_idf, partial(_nearest, metric="cosine")),
+    ("The same, scikit-learn", inputs.tf_idf, partial(peers.scikit_learn, k=5, metric="cosine")),
+    ("Sparse tf-idf, Euclidean", inputs.tf_idf, _nearest),
+    ("The same, scikit-learn", inputs.tf_idf, partial(peers.scikit_learn, k=5, metric="euclidean")),
+]
+
+
+def measure(name: str, load: Callable[[], inputs.Problem], run: Any) -> dict[str, Any]:
     """Search twice: once for time and once, slowed by tracing, for peak memory."""
+    data, queries = load()
     start = time.perf_counter()
-    peers.kit(data, queries, 5)
+    run(data, queries)
     seconds = time.perf_counter() - start
     tracemalloc.start()
-    peers.kit(data, queries, 5)
+    run(data, queries)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return [name, f"{len(data):,}", f"{len(queries):,}", f"{seconds:.2f} s", f"{peak / 1e6:.0f} MB"]
-
-
-def print_memory_table() -> None:
-    """Print every case."""
-    headers = ["data", "rows", "queries", "time", "memory beyond the input"]
-    click.echo("\n" + tabulate((measure(*case) for case in cases()), headers, tablefmt="github"))
+    return {
+        "job": f"{name}, {data.shape[0]:,} x {queries.shape[0]:,}",
+        "seconds": round(seconds, 2),
+        "megabytes": round(peak / 1e6),
+    }

@@ -17,6 +17,10 @@ CACHE_CELLS = 2**16  # this many float64 values, and a temporary or two, fit in 
 
 MOST_THREADS = 8  # by default; with more, the cores mostly wait for memory
 
+# Freeing one large array teaches Linux's allocator to keep freed memory. Otherwise it gives each
+# tile's memory back to the system, and fetching it again can cost more than the arithmetic.
+np.empty(30 * 2**20, np.uint8)
+
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 # BLAS has one thread setting for the whole process, so callers take turns to change it.
 _blas_turn = threading.RLock()
@@ -136,7 +140,4 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 
 @cache
 def _blas_libraries() -> list[Any]:
-    # Freeing one large array teaches Linux's allocator to keep freed memory. Otherwise it gives
-    # each tile's memory back to the system, and fetching it again costs more than the arithmetic.
-    np.empty(30 * 2**20, np.uint8)
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)

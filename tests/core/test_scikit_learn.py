@@ -12,10 +12,6 @@ pytestmark = pytest.mark.sklearn
 PREDICTORS = [
     f"{how}Neighbors{what}" for how in ("K", "Radius") for what in ("Classifier", "Regressor")
 ]
-CLASSIFIERS_DIFFER = {
-    "check_classifiers_regression_target": "labels may be of any sortable type, 0.5 included",
-    "check_supervised_y_2d": "a column of labels, as OpenCV's examples use, gets no warning",
-}
 RNG = np.random.default_rng(0)
 DATA, QUERIES = RNG.random((300, 4)), RNG.random((40, 4))
 
@@ -28,7 +24,7 @@ def test_check_estimator(name):
     results = check_estimator(getattr(knn_scratch, name)(), on_fail=None, on_skip=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert len(results) > 30
-    assert set(failed) == set(CLASSIFIERS_DIFFER if "Classifier" in name else ()), failed
+    assert failed == {}
 
 
 @pytest.mark.parametrize("name", PREDICTORS)
@@ -96,3 +92,33 @@ def test_a_pipeline_in_a_parallel_grid_search():
         for cls in (knn_scratch.KNeighborsClassifier, KNeighborsClassifier)
     )
     np.testing.assert_array_equal(ours, theirs)
+
+
+def lessons(module):
+    """Return the results of three classic lessons, with the classes of `module`."""
+    import pandas as pd
+    from scipy import sparse
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.model_selection import cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+
+    rng = np.random.default_rng(1)
+    words = pd.DataFrame(rng.choice(list("abcdefgh"), (90, 6)))
+    one_hot = make_pipeline(OneHotEncoder(), module.RadiusNeighborsRegressor(3.2))
+    texts = [" ".join(f"w{word}" for word in rng.zipf(1.3, 40)) for _ in range(90)]
+    tf_idf = make_pipeline(TfidfVectorizer(), module.KNeighborsClassifier(3, metric="cosine"))
+    ratings = sparse.csr_matrix(rng.random((60, 200)) * (rng.random((60, 200)) < 0.2))
+    recommender = module.NearestNeighbors(metric="cosine", algorithm="brute").fit(ratings)
+    return [
+        one_hot.fit(words, np.arange(90)).predict(words),
+        cross_val_predict(tf_idf, texts, np.arange(90) % 3, method="predict_proba"),
+        *recommender.kneighbors(ratings[7], n_neighbors=6),
+    ]
+
+
+def test_classic_lessons_give_the_same_results():
+    from sklearn import neighbors
+
+    for ours, theirs in zip(lessons(knn_scratch), lessons(neighbors), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-12)

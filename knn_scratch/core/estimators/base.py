@@ -121,6 +121,11 @@ class Model(Estimator):
         algorithm = self.algorithm
         if algorithm not in ALGORITHMS:
             raise InputError(f"algorithm is {algorithm!r}; use one of {', '.join(ALGORITHMS)}.")
+        if algorithm == "ball_tree" and "minkowski" in metric.name and not metric.embedding:
+            raise InputError(
+                "A ball tree needs the triangle inequality, which fails for p below 1; "
+                "leave algorithm as 'auto'."
+            )
         if algorithm == "kd_tree" and not metric.grows_with_gaps:
             raise InputError(
                 f"A k-d tree cannot search by {metric.name}; leave algorithm as 'auto', "
