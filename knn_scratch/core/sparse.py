@@ -20,8 +20,8 @@ def measure(
     """
     a, b = queries.matrix, data.matrix
     if metric.function:  # as in scikit-learn, a user's function gets sparse rows
-        pairs = zip(query_index, rows, strict=True)
-        return np.array([distances.checked(metric.function(a[[i]], b[[j]])) for i, j in pairs])
+        each = zip(query_index, rows, strict=True)
+        return np.array([distances.checked(metric.function(a[[i]], b[[j]])) for i, j in each])
     n_features = data.shape[1]
     result = np.empty(len(rows))
     if not (metric.yes_or_no or (metric.skips_zeros and n_features > distances.MANY_FEATURES)):

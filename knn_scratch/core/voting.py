@@ -14,7 +14,7 @@ TIE_RULES = ("smallest", "nearest")
 
 
 class Poll(NamedTuple):
-    """Each query's neighbors, nearest first, and the weight of each: (pairs,)."""
+    """The voters: each query's neighbors, nearest first, and the weight of each (pairs,)."""
 
     matches: Matches
     weights: np.ndarray
@@ -50,7 +50,7 @@ class Poll(NamedTuple):
 
 
 class Count(NamedTuple):
-    """`totals` (queries, classes) is the weight that each class got in `poll`."""
+    """A counted vote: `totals` (queries, classes) is the weight that each class got in `poll`."""
 
     poll: Poll
     choices: np.ndarray  # (pairs,): each neighbor's class
@@ -68,8 +68,8 @@ class Count(NamedTuple):
         if ties != "smallest":
             check_rules(ties=ties)
             query_index = self.poll.matches.query_index
-            (backing,) = self.leaders()[query_index, self.choices].nonzero()
-            nearest = backing[np.diff(query_index[backing], prepend=-1) > 0]
+            (for_a_leader,) = self.leaders()[query_index, self.choices].nonzero()
+            nearest = for_a_leader[np.diff(query_index[for_a_leader], prepend=-1) > 0]
             winners[query_index[nearest]] = self.choices[nearest]
         return winners
 

@@ -137,7 +137,7 @@ def test_memory_follows_the_nonzeros(name):
     cells = np.arange(1000).repeat(20), (rng.random(20_000) ** 9 * 200_000).astype(int)
     matrix = sparse.csr_array((rng.random(20_000), cells), shape=(1000, 200_000))  # 1.6 GB if dense
     tracemalloc.start()
-    rows = NearestNeighbors(metric=name).fit(matrix).kneighbors(matrix)[1]
+    rows = NearestNeighbors(metric=name, n_jobs=1).fit(matrix).kneighbors(matrix)[1]
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert rows[:, 0].tolist() == list(range(1000))

@@ -12,7 +12,7 @@ from strategies import CASES, fitted_to, forced, projection_of, settings_for, st
 
 from knn_scratch import NearestNeighbors, reference
 from knn_scratch.core import copies, embeddings, metrics
-from knn_scratch.core.search import Index, scan, shortlist, snapshot, tree
+from knn_scratch.core.search import Index, planner, scan, shortlist, snapshot, tree
 from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.planner import Job, Planner
 from knn_scratch.core.search.projected import Projected
@@ -269,6 +269,7 @@ def test_the_tree_visits_few_rows_even_for_distant_queries(shape, monkeypatch):
         + rng.normal(0, 1e-3, (40_000, 2)),
         "duplicates": rng.integers(9, size=(40_000, 2)) / 9,
     }[shape]
+    monkeypatch.setattr(planner, "LEAF_SIZES", (4, 4))
     visited, offer = [], tree._Walk.offer
 
     def counting(walk, query_index, node, level, **options):

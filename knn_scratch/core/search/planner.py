@@ -34,6 +34,7 @@ CHECK = 0.2  # storing one bound, and comparing it with its limit
 VISIT = 100  # one query's way to one leaf of a tree
 NUMPY_CALLS = 100_000  # the hundred or so calls to numpy that any batch needs
 HOPED_SAVING = 0.35  # of principal axes; so their trial may take at most this share of the time
+LEAF_SIZES = 32, 512  # the smallest and the largest, for a tree
 SPARSE_SHARE = 0.05  # with more nonzeros than this, sparse rows are searched as dense ones
 
 
@@ -181,7 +182,7 @@ class Planner:
     def _tree(self, job: Job, make: Callable[[], PointBound], per_row: float) -> Option:
         # The dearer a visit is beside a row's bound, the larger the leaves should be.
         n_features = self.n_features
-        leaf_size = int(np.clip(4 * n_features**2 / per_row, 32, 512))
+        leaf_size = int(np.clip(4 * n_features**2 / per_row, *LEAF_SIZES))
         depth = max(1, (self.n_rows // leaf_size).bit_length())
         per_call = NUMPY_CALLS * (1.5 + depth / 4)
 
@@ -273,10 +274,10 @@ class Planner:
         return ProductBound(self.data, self._embedding, frame, stored)
 
     def _gap_bound(self, combine: np.ufunc, low: float, high: float, whole: bool) -> GapBound:
-        few_will_do = combine is np.maximum and FewGapsBound.suits(self.data, low, high)
-        return (FewGapsBound if few_will_do else GapBound)(
-            self.data, combine, Grid.fit(self.data, low, high, whole)
-        )
+        grid = Grid.fit(self.data, low, high, whole)
+        if combine is np.maximum and FewGapsBound.suits(self.data, grid):
+            return FewGapsBound(self.data, combine, grid)
+        return GapBound(self.data, combine, grid)
 
     def _extent(self, job: Job) -> tuple[float, float, bool]:
         """Return a range that holds all rows and queries, and whether all are whole numbers."""

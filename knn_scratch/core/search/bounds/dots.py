@@ -62,7 +62,9 @@ class DotBound:
         else:
             counted = storage.mapped(data, self._counted)
             self.squares = storage.stored(storage.mapped(counted, _squared_lengths))[:, 0]
-            self.rows = values = storage.stored(storage.mapped(counted, self.dtype))
+            self.rows = values = storage.stored(
+                storage.mapped(counted, lambda x: x.astype(self.dtype))
+            )
         self.has_negatives = values.min(initial=0) < 0
 
     @staticmethod

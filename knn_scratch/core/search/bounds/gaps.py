@@ -116,7 +116,7 @@ class GapBound:
         def subtract(values: np.ndarray) -> np.ndarray:
             with unbuffered():
                 gaps: np.ndarray = np.subtract(columns[:, None], values[:, :, None], order="C")
-            return np.abs(gaps, out=gaps).view(self.gap_type)
+            return np.asarray(np.abs(gaps, out=gaps).view(self.gap_type))
 
         parts = chunks(values.shape[1], BLOCK_BYTES // columns.nbytes)
         n_levels = self.grid.most + 1
@@ -150,11 +150,12 @@ class FewGapsBound(GapBound):
         self.usual_rows = grid.place(storage.sample(data, 32))
 
     @classmethod
-    def suits(cls, data: Rows, low: float, high: float) -> bool:
-        """Return whether gaps across almost the whole range are common in `data`."""
-        some = storage.sample(data, 32).astype(np.float64)
-        is_full = np.abs(some - some[::-1]) >= 0.97 * (high - low)
-        return data.shape[1] > 4 * cls.N_FEATURES and 0.01 < is_full.mean() < 0.1
+    def suits(cls, data: Rows, grid: Grid) -> bool:
+        """Return whether most pairs of rows have a few gaps across almost all of a fine grid."""
+        if data.shape[1] <= 4 * cls.N_FEATURES or grid.dtype is not np.int16:
+            return False
+        some = grid.place(storage.sample(data, 32))
+        return bool(0.01 < (np.abs(some - some[::-1]) >= 0.97 * grid.most).mean() < 0.1)
 
     def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
         """Return the largest gaps among those features: (rows, queries)."""
@@ -197,4 +198,4 @@ class PointGapBound(GapBound):
 
     def of_gaps(self, gaps: np.ndarray) -> np.ndarray:
         """Return the combined gaps."""
-        return reduce(self.combine, np.abs(gaps).T)
+        return np.asarray(reduce(self.combine, np.abs(gaps).T))
