@@ -18,6 +18,7 @@ from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of_all, 
 from knn_scratch.core.storage import Rows, SparseRows
 
 TINY = 2**16  # up to this many subtractions, any preparation costs more than it saves
+SPARSE_BATCH = 128
 WORTH_GROUPING = 2**19  # from this many pairs on, it pays to look for repeated rows
 WORTH_THREADS = 5e6  # nanoseconds; in a shorter job, threads mostly wait for each other
 
@@ -58,7 +59,7 @@ class Index:
         queries, radii = self._stored_alike(queries), np.broadcast_to(radius, len(queries))
         with parallel.single_threaded_blas():
             plan = self._planner.plan(Job(queries, 1, radii))
-        size = full_size = self._batch_size(plan, queries, 1)
+        size = full_size = self._batches(plan, queries, 1)[0].stop
         results: dict[int, Matches] = {}
 
         def answer(batch: slice) -> None:
@@ -101,11 +102,7 @@ class Index:
 
         with parallel.single_threaded_blas():
             plan = self._planner.plan(Job(queries, k))
-            size = self._batch_size(plan, queries, k)
-            if self._uses_threads(plan):
-                parallel.for_each(answer, parallel.shares(len(queries), size))
-            else:
-                parallel.for_each(answer, list(parallel.chunks(len(queries), size)), threads=False)
+            parallel.for_each(answer, self._batches(plan, queries, k), self._uses_threads(plan))
         return found
 
     def _answer(
@@ -120,12 +117,16 @@ class Index:
                 some = storage.as_bytes_if_possible(some)
         return search_batch(plan.strategy, self.data, self.metric, some, k, radius)
 
-    def _batch_size(self, plan: Plan, queries: Rows, k: int) -> int:
-        """Return the strategy's batch size, unless the queries or neighbors would be too large."""
+    def _batches(self, plan: Plan, queries: Rows, k: int) -> list[slice]:
+        """Cut the queries as the strategy likes, unless a batch would take too much memory."""
         size = min(plan.strategy.batch_size, 2 * CACHE_CELLS // k)
-        if self._planner.is_sparse:
-            return max(1, size)
-        return max(1, min(size, 48 * CACHE_CELLS // queries.shape[1]))
+        if self._planner.is_sparse:  # a batch is stored densely, in the columns that it uses
+            size = min(size, SPARSE_BATCH)
+        else:
+            size = min(size, 48 * CACHE_CELLS // queries.shape[1])
+        if self._uses_threads(plan):
+            return parallel.shares(len(queries), max(1, size))
+        return list(parallel.chunks(len(queries), size))
 
     def _uses_threads(self, plan: Plan) -> bool:
         # A user's own function may not be safe to call from several threads.

@@ -34,13 +34,13 @@ class DotBound:
     `largest_whole` limits the values of rows and queries; it is infinity if any has a fraction.
     """
 
+    tile_shape = 4096, 512
+
     def __init__(self, data: Rows, metric: Metric, largest_whole: float) -> None:
         assert metric.from_dots is not None
         self.formula, self.yes_or_no = metric.from_dots, metric.yes_or_no
         self.n_features = data.shape[1]
         self.is_sparse = isinstance(data, SparseRows)
-        # Few sparse queries use few columns, and the other columns cost nothing.
-        self.tile_shape = 4096, 128 if self.is_sparse else 512
         # No dot product has more terms than the longest row has nonzeros.
         self.most_terms = self.n_features
         if isinstance(data, SparseRows):
