@@ -87,7 +87,7 @@ def recognize(
         )
         if (is_explained or definition.methods) and rank > best_rank:
             best, best_rank = exercise, rank
-        if is_explained and result.score:
+        if result.score and (is_explained or definition.methods):
             break
     return best
 

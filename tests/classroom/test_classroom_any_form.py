@@ -56,7 +56,7 @@ def recognized(runner, path):
             "def classify0(inX, dataSet, labels, k): return one(dataSet, labels, inX, k)",
             "classify0(x, data, labels, k)",
         ),
-        ("def f(a, k, b, c): return str(one(c, a, b, k)), 0.5", "f(labels, k, x, data)"),
+        ("def f(a, k, b, c): return str(one(c[:, :], a, b, k)), 0.5", "f(labels, k, x, data)"),
         ("def my_knn(a, b, c, t): return one(a, b, c, t)", "my_knn(data, labels, x, k)"),
         (
             "def guess(train, row, num_neighbors):\n"
