@@ -74,6 +74,8 @@ def digit_times(view: Any) -> list[float]:
     view.root.evaluate(STOPWATCH)
     for stroke in np.random.default_rng(0).uniform(0.1, 0.9, (12, 4, 2)):
         view.draw([stroke])
+        if "?" in view.part("prediction").all_inner_texts():
+            sys.exit("A drawing got no answer, so its time would mean nothing.")
         view.part("clear").dispatch_event("click")
     return view.page.evaluate("times")
 

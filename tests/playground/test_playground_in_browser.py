@@ -181,7 +181,7 @@ def digit_models(n_images):
     return mnist, {part: m.fit(mnist.train_data, mnist.train_labels) for part, m in models.items()}
 
 
-def check_digits(view, n_images):
+def check_digits(view, n_images, on_pyodide):
     """Hold both votes against the API, for the image that the page says it saw. Return that."""
     mnist, models = digit_models(n_images)
     (seen,) = view.pictures("seen")
@@ -189,10 +189,20 @@ def check_digits(view, n_images):
     for part, model in models.items():
         vote, panel = model.explain(seen), view.part(part)
         assert panel.locator(".verdict strong").inner_text() == str(vote.prediction)
-        assert panel.locator("figure b").all_inner_texts() == list(map(str, vote.labels))
+        titles = panel.locator("figure").evaluate_all("all => all.map((figure) => figure.title)")
+        rows = [int(title.split()[-1]) for title in titles]
+        assert panel.locator("figure b").all_inner_texts() == list(
+            map(str, mnist.train_labels[rows])
+        )
+        assert np.array_equal(view.pictures(part), mnist.train_data[rows])
         distances = list(map(number, panel.locator("figcaption").all_inner_texts()))
-        assert distances == pytest.approx(vote.distances, rel=0.006)
-        assert np.array_equal(view.pictures(part), mnist.train_data[vote.rows])
+        if on_pyodide and part == "recipe":
+            # The recipe rounds float32 results to bytes, and WebAssembly rounds a few differently.
+            assert distances == pytest.approx(vote.distances, rel=0.025)
+            assert len(set(rows) - set(vote.rows.tolist())) <= 1
+        else:
+            assert distances == pytest.approx(vote.distances, rel=0.006)
+            assert rows == vote.rows.tolist()
     return seen
 
 
@@ -260,14 +270,16 @@ def test_drawing_a_digit(request, visit, place):
     mnist, _ = digit_models(n_images)
 
     view.draw(FOUR)
-    seen = check_digits(view, n_images)
+    seen = check_digits(view, n_images, place == "site")
     expected = Conventions.of(mnist.train_data, (28, 28)).place(ink_of(FOUR))
     assert abs(seen - expected).mean() < 3  # the mouse moves by whole pixels
     assert view.part("prediction").all_inner_texts() == ["4", "4"]
 
+    if place != "widget":  # JupyterLab needs its random numbers
+        view.page.evaluate("() => { Math.random = () => 0.25; }")
     view.press("Try a test image")
     row, label = re.findall(r"\d+", view.part("about").inner_text())[:2]
-    assert np.array_equal(check_digits(view, n_images), mnist.test_data[int(row)])
+    assert np.array_equal(check_digits(view, n_images, place == "site"), mnist.test_data[int(row)])
     assert mnist.test_labels[int(row)] == int(label)
 
     view.press("Clear")
