@@ -12,3 +12,6 @@ installer/bin/pip install uv
 installer/bin/uv venv --python "$(cat python.txt)" venv
 installer/bin/uv pip install --python venv/bin/python --compile-bytecode -r requirements.txt
 venv/bin/python -m compileall -q knn_scratch
+
+# If the kit does not start, fail now and not when a student hands in.
+venv/bin/python -m knn_scratch grade --help > /dev/null

@@ -27,6 +27,8 @@ def grade(*arguments):
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     write_new_course(folder := tmp_path_factory.mktemp("course"))
+    solution = folder / "solutions" / "manhattan.py"
+    solution.write_text(solution.read_text().replace("import numpy", "import pytest\nimport numpy"))
     return folder
 
 
@@ -41,7 +43,8 @@ def test_the_zip_holds_no_solution_and_pins_versions(autograder):
     with zipfile.ZipFile(autograder) as archive:
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
         assert archive.read("python.txt") in (b"3.11\n", b"3.12\n", b"3.13\n")
-        assert f"numpy=={np.__version__}\n" in archive.read("requirements.txt").decode()
+        pinned = archive.read("requirements.txt").decode().split()
+        assert {f"numpy=={np.__version__}", f"pytest=={pytest.__version__}"} <= set(pinned)
         assert not [name for name in archive.namelist() if b"abs(a - b)" in archive.read(name)]
 
 

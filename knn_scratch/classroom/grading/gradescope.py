@@ -11,6 +11,7 @@ from typing import Any
 
 import knn_scratch
 from knn_scratch import files
+from knn_scratch.classroom import sources
 from knn_scratch.classroom.grading.downloads import Student, Upload
 from knn_scratch.classroom.grading.run import Assignment
 from knn_scratch.classroom.handout import verify
@@ -61,11 +62,23 @@ def _requirements(assignment: Assignment) -> list[str]:
     own = (line for line in metadata.requires("knn-scratch") or () if ";" not in line)
     names = {re.split(r"[^\w.-]", line)[0] for line in own}
     modules = {name.partition(".")[0] for each in assignment.exercises for name in each.requires}
+    modules |= _imported_by_solutions(assignment)
     providers = metadata.packages_distributions()
-    names |= {name for module in modules - {"cv2"} for name in providers.get(module, ())}
+    names |= {
+        name for module in modules - {"cv2", "knn_scratch"} for name in providers.get(module, ())
+    }
     # A suffix such as +cpu names a build that the package index lacks.
     pinned = [f"{name}=={metadata.version(name).partition('+')[0]}" for name in sorted(names)]
     return [*pinned, OPENCV] if "cv2" in modules else pinned
+
+
+def _imported_by_solutions(assignment: Assignment) -> set[str]:
+    """Return the modules that the solutions import. The stubs do too, and so will the students."""
+    if assignment.course.folder is None:
+        return set()
+    paths = {assignment.course.folder / "solutions" / each.file for each in assignment.exercises}
+    code = "\n".join(cell.text for path in paths for cell in sources.read(path))
+    return set(re.findall(r"^\s*(?:import|from) +(\w+)", code, re.MULTILINE))
 
 
 def write_results(path: Path, submission: Path, assignment: Assignment) -> Report:
