@@ -97,7 +97,12 @@ def test_nothing_is_left_when_the_checker_is_ended(tmp_path, ending):
     path = misbehaving(
         tmp_path, f"open({str(pid)!r}, 'w').write(str(os.getpid()))", "time.sleep(60)"
     )
-    command = [sys.executable, "-m", "knn_scratch", "check", path, "--seconds", "60"]
+    # A shell's background jobs ignore SIGINT, and so would a checker that they start.
+    start = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from knn_scratch.cli import main; main()"
+    )
+    command = [sys.executable, "-c", start, "check", path, "--seconds", "60"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as checker:
         while checker.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.05)
