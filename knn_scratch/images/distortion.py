@@ -48,7 +48,7 @@ def move_costs(query: np.ndarray, candidates: np.ndarray, reach: int, step: int)
     np.einsum("cyxn,cyxn->yxn", b, b, out=theirs[-1])
 
     # All the sideways moves of all candidates are next to each other, so one product does them.
-    lines = theirs.reshape(*theirs.shape[:2], -1)
-    windows = sliding_window_view(lines, (side, side * n), axis=(1, 2))[:, ::step, :: step * n]
-    costs = ours[:, :, None, None] @ np.moveaxis(windows, 0, 3)
+    windows = sliding_window_view(theirs, (side, side), axis=(1, 2))[:, ::step, ::step]
+    windows = windows.transpose(1, 2, 4, 0, 5, 3)  # (rows, columns, down, channels, across, n)
+    costs = ours[:, :, None, None] @ windows.reshape(*windows.shape[:4], side * n)
     return np.asarray(costs.reshape(*costs.shape[:2], side * side, n))
