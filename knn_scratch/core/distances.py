@@ -116,7 +116,7 @@ def mahalanobis(a: np.ndarray, b: np.ndarray, inverse_covariance: np.ndarray) ->
                 "VI gives a negative squared distance, so it is not the inverse of a covariance "
                 "matrix; use np.linalg.inv(np.cov(X, rowvar=False))."
             )
-        return squares
+        return np.asarray(np.abs(squares))  # a sum of -0.0 is -0.0
 
     return _length_of_difference(a, b, squared_length)
 

@@ -56,7 +56,7 @@ class Matches(NamedTuple):
             order = self._order_of_many()
         if k is None:
             return order
-        # A pair is beyond the first k if the one k places before it has the same query.
+        # Drop a pair if k earlier pairs have the same query.
         query_index = self.query_index[order]
         keep = np.ones(len(order), bool)
         np.not_equal(query_index[k:], query_index[:-k], out=keep[k:])
@@ -90,8 +90,8 @@ class Matches(NamedTuple):
         # Plain integers sort fastest. So pack each pair into one integer: its query, the leading
         # bits of its distance, and its position. The bits of a float >= 0 sort as the float does.
         query_bits, position_bits = self.n_queries.bit_length(), len(self.rows).bit_length()
-        keys = self.distances.astype(np.float64, copy=False).view(np.int64)
-        keys = keys >> (query_bits + position_bits)
+        keys = np.abs(self.distances, dtype=np.float64).view(np.int64)  # -0.0 has a sign bit
+        keys >>= query_bits + position_bits
         keys <<= position_bits
         keys |= self.query_index.astype(np.int64, copy=False) << (63 - query_bits)
         keys |= np.arange(len(keys))
@@ -106,6 +106,7 @@ class Matches(NamedTuple):
         if len(tied):
             run = (~same_as_previous[tied]).cumsum(dtype=np.int64)
             pairs = order[tied]
+            # Sort each run by row, again with one integer that holds both numbers.
             pairs = pairs[(run << 36 | self.rows[pairs]).argsort(kind="stable")]
             distances = self.distances[pairs]
             if ((distances[1:] < distances[:-1]) & (run[1:] == run[:-1])).any():

@@ -38,7 +38,10 @@ class Metric(NamedTuple):
     from_dots: DotFormula | None = None
     """Gives the distance from a.b, a.a, b.b and the number of features."""
     skips_zeros: bool = False
-    """A feature that is zero in both rows does not count, and `measure` takes an `add`."""
+    """A feature that is zero in both rows does not count, so sparse rows can leave it out.
+
+    `measure` must then accept, as its third argument, the function that adds up its terms.
+    """
 
     # What the rows must be.
     yes_or_no: bool = False
@@ -207,7 +210,9 @@ def resolve(metric: MetricChoice, p: Any = 2, params: Mapping[str, Any] | None =
         function = partial(metric, **params)
         return Metric("function", partial(distances.by_function, function), function=function)
     if hasattr(metric, "pairwise"):  # one of scikit-learn's objects, such as EuclideanDistance64
-        metric = type(metric).__name__.partition("Distance")[0].lower().replace("minkowski", "?")
+        kind = type(metric).__name__.partition("Distance")[0].lower()
+        if isinstance(METRICS.get(kind), Metric):  # such an object does not show its parameters
+            metric = kind
     name = OTHER_NAMES.get(metric, metric) if isinstance(metric, str) else None
     if name not in METRICS:
         raise InputError(f"metric is {metric!r}; use a function or one of {', '.join(METRICS)}.")

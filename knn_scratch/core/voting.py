@@ -63,7 +63,10 @@ class Count(NamedTuple):
         )
 
     def winners(self, ties: str = "smallest") -> np.ndarray:
-        """Return each query's class (queries,). A tie goes to the smallest, or to the nearest."""
+        """Return each query's class (queries,).
+
+        A tie goes to the "smallest" label, or to the tied class with the "nearest" neighbor.
+        """
         winners: np.ndarray = self.totals.argmax(axis=1)  # the first of equals
         if ties != "smallest":
             check_rules(ties=ties)

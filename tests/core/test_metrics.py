@@ -202,3 +202,19 @@ def test_a_weight_function_that_divides_by_zero_lets_the_matching_row_decide():
 def test_the_effective_metric(options, metric, params):
     model = NearestNeighbors(**options).fit([[0]])
     assert (model.effective_metric_, model.effective_metric_params_) == (metric, params)
+
+
+@pytest.mark.parametrize(("name", "number"), CASES)
+def test_negative_zeros_change_nothing(name, number):
+    points = fitted_to(name, np.random.default_rng(5).normal(size=(300, 2)).round())
+    params = settings_for(name, 2)[number]
+    model = NearestNeighbors(metric=name, p=params.get("p", 2), metric_params=params)
+    distances, rows = model.fit(points).kneighbors(points)
+    assert not np.signbit(distances).any()
+    np.testing.assert_array_equal(rows, model.fit(points + 0.0).kneighbors(points + 0.0)[1])
+
+
+def test_a_very_wide_row_finds_itself_by_manhattan_distance():
+    data = np.random.default_rng(0).random((3, 170_000))
+    model = NearestNeighbors(metric="manhattan", algorithm="kd_tree").fit(data)
+    assert model.radius_neighbors(data[:1], 0)[1][0].tolist() == [0]

@@ -1,4 +1,4 @@
-"""What all five classes share: keeping the training data, checking queries, and pickling."""
+"""What every model shares: keeping the training data, checking queries, and pickling."""
 
 import warnings
 from collections.abc import Iterator, Mapping
@@ -95,7 +95,7 @@ class Model(Estimator):
         if self.metric == "minkowski" and (self.metric_params or {}).get("p", self.p) != self.p:
             message = f"metric_params gives p too, so p={self.p} is ignored."
             warnings.warn(message, SyntaxWarning, stacklevel=3)
-        if isinstance(X, Model):  # as in scikit-learn, a fitted model or a tree stands for its rows
+        if isinstance(X, Model):  # as in scikit-learn, X may be a fitted model or one of its trees
             data, columns = X._training["X"], X._training["columns"]
         else:
             given = X.get_arrays()[0] if hasattr(X, "get_arrays") else X

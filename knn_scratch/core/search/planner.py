@@ -33,7 +33,8 @@ COPY = 1.0  # converting one value
 CHECK = 0.2  # storing one bound, and comparing it with its limit
 VISIT = 100  # one query's way to one leaf of a tree
 NUMPY_CALLS = 100_000  # the hundred or so calls to numpy that any batch needs
-HOPED_SAVING = 0.35  # of principal axes; so their trial may take at most this share of the time
+# The share of the time that we hope principal axes will save. Their trial may take no more.
+HOPED_SAVING = 0.35
 LEAF_SIZES = 32, 512  # the smallest and the largest, for a tree
 SPARSE_SHARE = 0.05  # with more nonzeros than this, sparse rows are searched as dense ones
 
@@ -180,7 +181,7 @@ class Planner:
             yield "measured tree", self._tree(job, make, 5 * MEASURE * n_features)
 
     def _tree(self, job: Job, make: Callable[[], PointBound], per_row: float) -> Option:
-        # The dearer a visit is beside a row's bound, the larger the leaves should be.
+        # The more a visit costs compared with one row's bound, the larger the leaves should be.
         n_features = self.n_features
         leaf_size = int(np.clip(4 * n_features**2 / per_row, *LEAF_SIZES))
         depth = max(1, (self.n_rows // leaf_size).bit_length())
@@ -223,20 +224,20 @@ class Planner:
         kind = "far" if self._product_kind(job) == "far" else "ordinary"
         per_call = 5 * NUMPY_CALLS + 20 * self.n_rows
 
-        def rehearse() -> Option:
+        def run_trial() -> Option:
             points = storage.mapped(self.data, self._embedding.points)
             frame = Frame.fit(points, always_center=True)  # centering tightens the bounds
             frame = frame._replace(dtype=np.float64) if kind == "far" else frame
-            outlook = axes.rehearse(points, frame)
-            lifting = points.shape[1] * (COPY + MULTIPLY * outlook.fine)
-            coarse = 0.1 + MULTIPLY * (outlook.coarse + 3)
-            fine = 2 * CHECK + 1.3 * MULTIPLY * (outlook.fine + 3)
-            measuring = job.k * (1 + outlook.candidates) * self._measuring_cost
+            estimate = axes.try_axes(points, frame)
+            lifting = points.shape[1] * (COPY + MULTIPLY * estimate.fine)
+            coarse = 0.1 + MULTIPLY * (estimate.coarse + 3)
+            fine = 2 * CHECK + 1.3 * MULTIPLY * (estimate.fine + 3)
+            measuring = job.k * (1 + estimate.candidates) * self._measuring_cost
             per_query = lifting + 3000 + 1000 * fine + measuring
-            per_query += self.n_rows * (coarse + outlook.leaf_share * (job.k / 5) ** 0.3 * fine)
+            per_query += self.n_rows * (coarse + estimate.leaf_share * (job.k / 5) ** 0.3 * fine)
 
             def prepare() -> Option:
-                projection = axes.Projection(frame, outlook.axes, [outlook.coarse, outlook.fine])
+                projection = axes.Projection(frame, estimate.axes, [estimate.coarse, estimate.fine])
                 # With small leaves, the time goes into calling numpy.
                 leaf_size = max(120, int(0.7 * self.n_rows**0.5))
                 strategy = Projected(self.data, self._embedding, projection, leaf_size)
@@ -244,9 +245,9 @@ class Planner:
 
             return Option(self.n_rows * (lifting + 100), per_call, per_query, prepare)
 
-        cost = axes.rehearsal_cost(self.n_rows, self.n_features)
+        cost = axes.trial_cost(self.n_rows, self.n_features)
         hoped = (1 - HOPED_SAVING) * scan_cost
-        yield ("projected", kind), Option(cost, per_call, hoped, rehearse)
+        yield ("projected", kind), Option(cost, per_call, hoped, run_trial)
 
     # What the bounds need to know about the rows and the queries
 

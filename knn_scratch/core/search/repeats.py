@@ -19,7 +19,7 @@ class Repeats(NamedTuple):
     @classmethod
     def find(cls, data: Rows) -> "Repeats | None":
         """Group the rows of `data`, or return None if there are too few repeats to save time."""
-        # As with birthdays, a sample the size of a square root shows whether repeats are common.
+        # If repeats are common, a sample of a few times sqrt(rows) will contain some.
         some = np.sort(copies.hash_rows(storage.subset(data, _spread_out(len(data)))))
         if np.count_nonzero(some[1:] == some[:-1]) < 3:
             return None

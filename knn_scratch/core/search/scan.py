@@ -37,7 +37,8 @@ class Scan:
                     shortlist.guess(tiles.kth_lowest(lowest.T, k))
                 is_long = number == 1 and len(tile) > 16 * n_bins
                 if is_long and 2 * np.count_nonzero(lowest <= shortlist.limit) > lowest.size:
-                    # Many rows tie. Measure the first few, so that all later ones lose the tie.
+                    # Many rows tie, and ties go to the lower row number. So measure the first few,
+                    # and then later rows with the same bound can be skipped.
                     _offer(shortlist, tile[: 8 * n_bins], 0)
                     shortlist.settle()
                     tile = tile[8 * n_bins :]

@@ -1,8 +1,6 @@
 """The one place where candidates are measured and the best are kept.
 
-A query's *radius* is a distance that its neighbors are known to be within: in a search for k
-neighbors, the distance of the k-th best row so far. Its *limit* is the same in the units of the
-bound. A strategy offers every row whose bound is within the limit.
+A strategy offers every row whose bound is within the limit.
 
 At first there is no radius, so a strategy may *guess* a limit. A guess can be too low. The
 shortlist notices that, and `search_batch` repeats those queries without guessing.
@@ -100,7 +98,7 @@ class Shortlist:
         return prepared
 
     def guess(self, bounds: np.ndarray) -> None:
-        """Lower the limits, because each query has `k` rows with at most `bounds` (queries,)."""
+        """Lower the limits, because each query has `k` rows whose bounds are <= `bounds`."""
         np.fmin(self._guessed, self._prepared.widen(bounds), out=self._guessed)
         np.minimum(self.limit, self._guessed, out=self.limit)
 
@@ -146,11 +144,12 @@ class Shortlist:
             return
         candidates = Matches.join(self._waiting)
         self._waiting, self._n_waiting = [], 0
-        candidates = candidates.where(candidates.distances <= self.limit[candidates.query_index])
+        bounds = candidates.distances  # until a candidate is measured, this field holds its bound
+        candidates = candidates.where(bounds <= self.limit[candidates.query_index])
         are_many = self.k and len(candidates.rows) > 2 * self.k * len(self.queries)
         if are_many and not self._bounds_are_distances:
             # Start with the k lowest bounds. The radius shrinks, and rules out most others.
-            not_negative = np.abs(np.maximum(candidates.distances, 0))
+            not_negative = np.maximum(candidates.distances, 0)
             first = candidates._replace(distances=not_negative).order(self.k)
             self._keep(candidates.take(first))
             others = self._can_win(candidates)

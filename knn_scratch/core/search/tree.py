@@ -63,7 +63,7 @@ class _Walk:
         self.tree, self.shortlist, self.queries = tree, shortlist, queries
         points = tree.bound.query_points(queries.table)
         self.points = np.concatenate([points, -points], axis=1)  # to match the boxes
-        # A query's *home* is the deepest node around it that has comfortably more than k rows.
+        # A query's *home* is the deepest node around it that has at least 2k rows.
         self.home_level = tree.deepest_level_with(2 * (shortlist.k or 1))
 
     def leaves_within_limit(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -79,7 +79,7 @@ class _Walk:
         for level in range(1, self.home_level + 1):
             query_index, node = _children(query_index, node)
             (near_split,) = (split_bounds[level - 1] <= limit).nonzero()
-            skipped = (home[near_split] >> (self.home_level - level)) ^ 1
+            skipped = (home[near_split] >> (self.home_level - level)) ^ 1  # ^ 1: the sibling
             query_index = np.concatenate([query_index, near_split])
             node = np.concatenate([node, skipped])
             if (self.home_level - level) % 2 == 0:  # checking every level costs more than it saves
@@ -112,10 +112,11 @@ class _Walk:
                 shortlist.guess(kth[:-1])
                 limit[:-1] = shortlist.limit
             cells = cells_within(tile, limit.take(pack)[:, :, None])
-            place = cells // rows.shape[1]  # in the packs
-            shift = (nodes[:, None] * rows.shape[1]).repeat(pack.shape[1])
-            shift -= np.arange(0, tile.size, rows.shape[1])
-            found = rows.take(cells + shift[place])
+            # Turn each cell's position in the tile into its place in the packs, and its row.
+            place = cells // rows.shape[1]
+            column = cells - place * rows.shape[1]
+            first_of_node = (nodes * rows.shape[1]).repeat(pack.shape[1])
+            found = rows.take(first_of_node.take(place) + column)
             if found.max(initial=0) >= tree.n_rows:  # padding passes only if there is no limit yet
                 real = found < tree.n_rows
                 cells, place, found = cells[real], place[real], found[real]

@@ -41,7 +41,7 @@ class Projection:
         tables = out or self.allocate(len(points))
         for table, width, margin in zip(tables, self.widths, self.margins, strict=True):
             table[:, :width] = projected[:, :width]
-            # The length of the other coordinates. If it is too long, the bound only gets lower.
+            # The length of the other coordinates. It may be too long, as its product is subtracted.
             whole = squares * (1 + margin) + product.UNDERFLOW_ALLOWANCE
             table[:, width] = np.sqrt(whole - squared_lengths(projected[:, :width]))
             product.append_lengths(table, squares, margin)
@@ -69,7 +69,7 @@ def principal_axes(points: np.ndarray, n_axes: int) -> np.ndarray:
     return np.asarray(basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, ::-1])
 
 
-class Outlook(NamedTuple):
+class Estimate(NamedTuple):
     """The best numbers of `axes` for a coarse and a fine bound, and how well they should do."""
 
     axes: np.ndarray
@@ -79,9 +79,9 @@ class Outlook(NamedTuple):
     candidates: float  # for each neighbor, that the fine bound does not rule out
 
 
-def rehearse(points: Rows, frame: Frame) -> Outlook:
+def try_axes(points: Rows, frame: Frame) -> Estimate:
     """Find principal axes from a sample of `points`, and try them on a few other points."""
-    n_sampled, n_axes = _rehearsal_size(*points.shape)
+    n_sampled, n_axes = _trial_size(*points.shape)
     placed = np.empty((n_sampled, points.shape[1]), frame.dtype)
     squares = frame.place(storage.sample(points, n_sampled), out=placed)
     queries, rows = slice(TRIAL_QUERIES), slice(TRIAL_QUERIES, None)
@@ -110,7 +110,7 @@ def rehearse(points: Rows, frame: Frame) -> Outlook:
     work += candidates * MEASURING_COST * points.shape[1] / len(points)
     work[np.tril_indices(len(widths), -1)] = np.inf  # the coarse bound must not be the wider one
     coarse, fine = np.unravel_index(work.argmin(), work.shape)
-    return Outlook(
+    return Estimate(
         axes, int(widths[coarse]), int(widths[fine]), leaf_share.item(coarse), candidates.item(fine)
     )
 
@@ -133,13 +133,13 @@ def effective_axes(points: Rows) -> float:
     return float(np.clip(own.mean() ** 2 / max(across, 1e-300), 1, points.shape[1]))
 
 
-def rehearsal_cost(n_points: int, n_features: int) -> float:
-    """Return the nanoseconds that `rehearse` takes, on the one core that it keeps busy."""
-    n_sampled, n_axes = _rehearsal_size(n_points, n_features)
+def trial_cost(n_points: int, n_features: int) -> float:
+    """Return the nanoseconds that `try_axes` takes, on the one core that it keeps busy."""
+    n_sampled, n_axes = _trial_size(n_points, n_features)
     return 1e6 + n_features * (n_sampled * (4 + 0.08 * n_axes) + 0.4 * n_axes**2)
 
 
-def _rehearsal_size(n_points: int, n_features: int) -> tuple[int, int]:
+def _trial_size(n_points: int, n_features: int) -> tuple[int, int]:
     """Return how many points to sample, and how many axes to find."""
     n_sampled = min(2000, n_points // 6, 20 * n_features)
     return n_sampled, min(max(WIDTHS), n_features, n_sampled // 8)

@@ -20,7 +20,7 @@ class PreparedQueries(NamedTuple):
     limit: Callable[[np.ndarray], np.ndarray]
     """From a radius for each query, gives the largest bound that a row within it can have.
 
-    A row whose bound equals the limit of a measured distance is not nearer than that distance.
+    If a row's bound equals the limit, the row can at best tie with the k-th best.
     """
 
     widen: Callable[[np.ndarray], np.ndarray]

@@ -31,7 +31,7 @@ class DotQueries(NamedTuple):
 class DotBound:
     """Applies the metric's `from_dots` formula.
 
-    `largest_whole` limits the values of rows and queries; it is infinity if any has a fraction.
+    No value of a row or query is above `largest_whole`, which is infinity if any has a fraction.
     """
 
     tile_shape = 4096, 512

@@ -39,7 +39,7 @@ class Frame(NamedTuple):
         some -= center
         spread = float(np.abs(some).max())
         scale = 1.0 if 2**-10 < spread < 2**20 else 2.0 ** -max(int(np.frexp(spread)[1]), -1000)
-        dtype = np.float32 if _float32_is_sharp_enough(some * scale, n_points) else np.float64
+        dtype = np.float32 if _float32_is_precise_enough(some * scale, n_points) else np.float64
         if scale == 1 and not always_center and np.abs(center).max() <= spread:
             return cls(None, scale, dtype, spread)  # near the origin: save a subtraction per row
         # Subtracting in float32 is faster, and safe if the values are float32 to begin with.
@@ -63,7 +63,7 @@ class Frame(NamedTuple):
         return squares
 
     def is_far_from(self, points: np.ndarray) -> bool:
-        """Return whether many of `points` (n, features) are too far out for float32 to be sharp."""
+        """Return whether many of `points` (n, features) are too far out for float32 to be precise."""
         offsets = points if self.center is None else points - self.center
         return bool((np.abs(offsets).max(axis=1) > 50 * self.spread).mean() > 0.05)
 
@@ -82,7 +82,7 @@ def typical(points: np.ndarray) -> np.ndarray:
     return np.asarray(sizes <= (100 * nonzero[len(nonzero) // 2] if len(nonzero) else 0))
 
 
-def _float32_is_sharp_enough(sample: np.ndarray, n_points: int) -> bool:
+def _float32_is_precise_enough(sample: np.ndarray, n_points: int) -> bool:
     """Return whether float32's rounding is small beside the differences between neighbors.
 
     It is not for tight clusters far apart, for very many points, or for very many features.
@@ -97,5 +97,5 @@ def _float32_is_sharp_enough(sample: np.ndarray, n_points: int) -> bool:
     nearest, farthest = distances[:, 1], distances[:, -1]
     # Among all the points, the nearest one is closer than in the sample.
     among_all = nearest * min(1, 100 / n_points) ** (2 / n_features)
-    sharp = np.minimum(among_all, farthest - nearest) >= 200 * gamma * squares
-    return bool(2 * np.count_nonzero(sharp) >= n_sampled)
+    precise = np.minimum(among_all, farthest - nearest) >= 200 * gamma * squares
+    return bool(2 * np.count_nonzero(precise) >= n_sampled)

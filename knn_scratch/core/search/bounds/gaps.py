@@ -13,7 +13,6 @@ import numpy as np
 from knn_scratch.core import storage
 from knn_scratch.core.parallel import CACHE_CELLS, chunks, unbuffered
 from knn_scratch.core.search.bounds.base import PreparedQueries
-from knn_scratch.core.search.bounds.frame import relative_error
 from knn_scratch.core.storage import Rows
 
 BLOCK_BYTES = 32 * CACHE_CELLS
@@ -23,7 +22,7 @@ STEPS = 2000  # across the range; 32 such gaps add up within 16 bits
 class Grid(NamedTuple):
     """A value is stored as `(value - center) / step` in `dtype`, and no gap is above `most`.
 
-    It is `exact` if that rounds nothing.
+    A grid of floats has no such limit, and its `most` is 0. A grid is `exact` if nothing rounds.
     """
 
     center: np.ndarray
@@ -85,7 +84,7 @@ class GapBound:
         if self.grid.dtype is np.float32:
             # A row at distance D from q is at most |q| + D from the center, so its bound is
             # off by at most gamma (2 |q| + D).
-            gamma = relative_error(self.n_terms, np.float32)
+            gamma = float(np.expm1((self.n_terms + 4) * 2.0**-24))
             sizes = self.combine.reduce(np.abs(table), axis=1, dtype=np.float64)
             allow = partial(self._allow_for_rounding, 1 + 4 * gamma, 2.0**-21 * sizes + 1e-30)
         elif self.grid.exact:
@@ -137,9 +136,9 @@ class GapBound:
 
 
 class FewGapsBound(GapBound):
-    """For Chebyshev distance between images, where nearly every pair differs fully somewhere.
+    """For Chebyshev distance between images, where most pairs have a few very large gaps.
 
-    One large gap rules a row out, so each query looks only at its most telling features.
+    One large gap rules a row out, so each query looks only at its most useful features.
     """
 
     N_FEATURES = 64
@@ -163,9 +162,9 @@ class FewGapsBound(GapBound):
         for query, result in zip(queries.table, largest, strict=True):
             usual_gaps = np.abs(self.usual_rows - query)
             how_often_full = (usual_gaps >= 0.97 * usual_gaps.max()).sum(axis=0)
-            telling = how_often_full.argsort()[-self.N_FEATURES :]
-            gaps = self.columns[telling, rows]
-            gaps -= query[telling, None]
+            useful = how_often_full.argsort()[-self.N_FEATURES :]
+            gaps = self.columns[useful, rows]
+            gaps -= query[useful, None]
             result[:] = np.abs(gaps, out=gaps).max(axis=0)
         return largest.T
 

@@ -57,7 +57,7 @@ class ProductBound:
         return PreparedQueries(table, self.limit, partial(_widen, table[:, -1].copy(), margin))
 
     def limit(self, radius: np.ndarray) -> np.ndarray:
-        """Return the square of each radius's reach."""
+        """Return each radius as a squared distance between points."""
         return limit(self.embedding, self.frame, radius)
 
     def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
