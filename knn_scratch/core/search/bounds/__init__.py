@@ -5,9 +5,9 @@
     gaps.py       gaps between rounded values, for Manhattan and Chebyshev distance
     dots.py       dot products, for sparse rows and yes/no rows
 
-Two helpers serve the product: `frame.py` moves the points to where float32 is precise, and `axes.py`
-makes them shorter. An *embedding*, from `core/embeddings.py`, converts the rows of another metric
-into points that have Euclidean distances.
+Two helpers serve the product: `frame.py` moves the points to where float32 is precise, and
+`axes.py` makes them shorter. An *embedding*, from `core/embeddings.py`, converts the rows of
+another metric into points that have Euclidean distances.
 
 docs/exactness.md shows why rounding cannot make any of them too large.
 """

@@ -63,7 +63,7 @@ class Frame(NamedTuple):
         return squares
 
     def is_far_from(self, points: np.ndarray) -> bool:
-        """Return whether many of `points` (n, features) are too far out for float32 to be precise."""
+        """Return whether many of `points` (n, features) lie too far out for float32."""
         offsets = points if self.center is None else points - self.center
         return bool((np.abs(offsets).max(axis=1) > 50 * self.spread).mean() > 0.05)
 
