@@ -21,6 +21,12 @@ settings.load_profile("seeded")
 DEBIAN_FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 
 
+def pytest_ignore_collect(collection_path):
+    """Keep --doctest-modules from importing the scripts and students' files in this folder."""
+    is_helper = collection_path.suffix == ".py" and not collection_path.name.startswith("test_")
+    return is_helper or None
+
+
 @pytest.fixture(scope="session")
 def load():
     """Load a named data set once, or skip the test if it needs a download that fails."""
