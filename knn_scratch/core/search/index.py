@@ -17,7 +17,7 @@ from knn_scratch.core.search.repeats import RepeatedRows, Repeats
 from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of_all, search_batch
 from knn_scratch.core.storage import Rows, SparseRows
 
-TINY = 2**16  # up to this many subtractions, any preparation costs more than it saves
+TINY = 2**17  # up to this many subtractions, any preparation costs more than it saves
 SPARSE_BATCH = 128
 WORTH_GROUPING = 2**19  # from this many pairs on, it pays to look for repeated rows
 WORTH_THREADS = 5e6  # nanoseconds; in a shorter job, threads mostly wait for each other
@@ -38,7 +38,7 @@ class Index:
         """Return the `k` nearest rows to each of `queries` (queries, features)."""
         n_pairs = len(queries) * len(self.data)
         is_dense = not isinstance(self.data, SparseRows)
-        if is_dense and n_pairs * (self.data.shape[1] + 20) <= TINY:
+        if is_dense and n_pairs * (self.data.shape[1] + 16) <= TINY:
             parallel.report(len(queries))
             return best_of_all(self.data, self.metric, queries[:], k).as_neighbors()
         if n_pairs < WORTH_GROUPING or self.algorithm != "auto" or self.metric.function:

@@ -139,10 +139,10 @@ class Planner:
                 cost = 2 * cost + 0.02 * n_rows * self._measuring_cost
             # Lifting the rows tile by tile saves memory, but is repeated for each batch.
             make_product = partial(self._product_bound, kind)
-            setup, lifting = NUMPY_CALLS / 2, COPY * size
+            setup, lifting = NUMPY_CALLS / 2, COPY * size / 2
             yield ("lifting", kind), self._scan(make_product, setup, lifting, cost + lifting / 256)
             make_stored = partial(self._product_bound, kind, stored=True)
-            yield ("product", kind), self._scan(make_stored, setup + 1.5 * lifting, size / 5, cost)
+            yield ("product", kind), self._scan(make_stored, setup + 2.5 * lifting, size / 5, cost)
 
     def _sparse_scan(self, job: Job) -> tuple[Hashable, Option]:
         metric = self.metric
@@ -257,9 +257,10 @@ class Planner:
 
     def _product_kind(self, job: Job) -> str:
         """Return which arithmetic suits the job: "small", "whole", "far" or "ordinary"."""
-        if self._embedding is embeddings.UNCHANGED and WholeProductBound.is_exact(
-            self._largest_whole(job), self.n_features
-        ):
+        is_exact = partial(WholeProductBound.is_exact, n_features=self.n_features)
+        # One row is enough to rule out most data, without a pass over all of it.
+        may_be_whole = self._embedding is embeddings.UNCHANGED and is_exact(self._largest_in_first)
+        if may_be_whole and is_exact(self._largest_whole(job)):
             return "whole"
         if self._is_small(job):
             return "small"
@@ -333,6 +334,10 @@ class Planner:
     @cached_property
     def _largest_whole_in_data(self) -> float:
         return storage.largest_whole_number(self.data)
+
+    @cached_property
+    def _largest_in_first(self) -> float:
+        return storage.largest_whole_number(self.data[:1])
 
     @cached_property
     def _dots_can_hold(self) -> bool:

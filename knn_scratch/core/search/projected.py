@@ -21,7 +21,7 @@ from knn_scratch.core.storage import Rows
 
 TILE_CELLS = 8 * CACHE_CELLS
 SPLITTING_AXES = 16
-GUESS_LEAVES = 3
+GUESS_LEAVES = 5
 
 
 class Projected:
@@ -31,7 +31,8 @@ class Projected:
         self, data: Rows, embedding: Embedding, projection: Projection, leaf_size: int
     ) -> None:
         self.embedding, self.projection = embedding, projection
-        self.n_rows = n_rows = len(data)
+        self.full = product.ProductBound(data, embedding, projection.frame)
+        n_rows = len(data)
         coarse, self.fine = projection.allocate(n_rows + 1)
 
         def lift(rows: slice) -> None:
@@ -49,8 +50,9 @@ class Projected:
         """Get a radius from each query's most promising leaves, then search those within it."""
         points = self.embedding.points(shortlist.queries[:])
         coarse, fine = map(product.as_queries, self.projection.lift(points))
-        limit = partial(product.limit, self.embedding, self.projection.frame)
-        shortlist.start_with(PreparedQueries(fine, limit, np.asarray))
+        # Converting a row to its point usually costs more than measuring it.
+        refine = partial(self._refine, points) if self.embedding.points is np.asarray else None
+        shortlist.start_with(PreparedQueries(fine, self.full.limit, np.asarray, refine))
         leaf_bounds = self._lowest_in_each_leaf(coarse)
         if shortlist.is_guessing and shortlist.k:
             shortlist.try_rows(self._promising_rows(leaf_bounds, fine, shortlist.k))
@@ -63,6 +65,16 @@ class Projected:
             tile = self.fine.take(rows, axis=0) @ fine.take(visitors, axis=0).T
             place, visitor, bounds = within(tile, shortlist.limit[visitors])
             shortlist.offer(visitors[visitor], rows[place], bounds)
+
+    def _refine(self, queries: np.ndarray, query_index: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the pairs' bounds on all features. They come leaf by leaf, so they share rows."""
+        lifted_queries = self.full.prepare(queries).table
+        bounds = np.empty(len(rows), lifted_queries.dtype)
+        for part in chunks(len(rows), TILE_CELLS // lifted_queries.shape[1]):
+            distinct, which = np.unique(rows[part], return_inverse=True)
+            lifted_rows = self.full.table[distinct].take(which, axis=0)
+            bounds[part] = np.vecdot(lifted_rows, lifted_queries.take(query_index[part], axis=0))
+        return bounds
 
     def _lowest_in_each_leaf(self, queries: np.ndarray) -> np.ndarray:
         """Return the lowest coarse bound of each leaf's rows: (leaves, queries)."""

@@ -146,16 +146,29 @@ class Shortlist:
         self._waiting, self._n_waiting = [], 0
         bounds = candidates.distances  # until a candidate is measured, this field holds its bound
         candidates = candidates.where(bounds <= self.limit[candidates.query_index])
-        are_many = self.k and len(candidates.rows) > 2 * self.k * len(self.queries)
-        if are_many and not self._bounds_are_distances:
-            # Start with the k lowest bounds. The radius shrinks, and rules out most others.
-            not_negative = np.maximum(candidates.distances, 0)
-            first = candidates._replace(distances=not_negative).order(self.k)
+        if self.k and not self._bounds_are_distances:
+            candidates = self._after_the_most_promising(candidates, self.k)
+        self._keep(candidates)
+
+    def _after_the_most_promising(self, candidates: Matches, k: int) -> Matches:
+        """Measure the lowest bounds first, so that the radius shrinks; return what is left."""
+        n_queries = len(self.queries)
+        # With a loose bound, the k lowest are often not the k nearest. So take some more.
+        count = k + 10 if self._prepared.refine else k
+        enough_for_a_round = count + k
+        while len(candidates.rows) > enough_for_a_round * n_queries:
+            first = candidates._replace(distances=np.maximum(candidates.distances, 0)).order(count)
             self._keep(candidates.take(first))
             others = self._can_win(candidates)
             others[first] = False
             candidates = candidates.where(others)
-        self._keep(candidates)
+            count *= 6
+            enough_for_a_round = 8 * count
+        worth_refining = (8 if self.data.dtype == np.uint8 else 3) * n_queries  # bytes are quick
+        if self._prepared.refine and len(candidates.rows) > worth_refining:
+            tighter = self._prepared.refine(candidates.query_index, candidates.rows)
+            return candidates.where(tighter <= self.limit[candidates.query_index])
+        return candidates
 
     def _can_win(self, candidates: Matches) -> np.ndarray:
         """Mark the candidates (pairs,) that may come before their query's k-th best row."""
@@ -199,7 +212,7 @@ class Shortlist:
             return sparse.measure(self.metric, self.queries, query_index, self.data, rows)
         distances = np.empty(len(rows))
         pair_bytes = self.data.shape[1] * (self.queries.dtype.itemsize + self.data.dtype.itemsize)
-        for part in chunks(len(rows), min(8 * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
+        for part in chunks(len(rows), min(20 * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
             distances[part] = self.metric.measure(
                 storage.take(self.queries, query_index[part]), storage.take(self.data, rows[part])
             )

@@ -19,7 +19,7 @@ def within(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray,
 
 def cells_within(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
     """Return `np.flatnonzero(values <= limit)`, faster when few values pass."""
-    if values.size < 2**15 or values.shape[-1] < 16:
+    if values.size < 2**17 or values.shape[-1] < 16:
         return (values <= limit).ravel().nonzero()[0]
     passes = np.empty(values.size + -values.size % 8, bool)
     passes[values.size :] = False

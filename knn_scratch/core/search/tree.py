@@ -30,7 +30,7 @@ class Tree:
         self.depth, leaves = self.partition.depth, self.partition.leaves
         self.tile_cells = TILE_CELLS // bound.values_per_pair
         self.leaf_size = leaves.shape[1]
-        self.batch_size = 2**16 if table.shape[1] < 7 else 2**13
+        self.batch_size = 2**14 if table.shape[1] < 7 else 2**13
 
         in_leaf_order = table.take(self.partition.original[leaves.ravel()], axis=0)
         # (leaves, width, leaf size): one coordinate of a leaf's rows lies together in memory.
@@ -43,7 +43,8 @@ class Tree:
         """Get a first limit from the node that holds each query, then visit the other branches."""
         walk = _Walk(self, shortlist, shortlist.start(self.bound))
         for query_index, node in walk.leaves_within_limit():
-            walk.offer(query_index, node, self.depth)
+            guess = walk.has_poor_limits(node) and walk.home_level == self.depth
+            walk.offer(query_index, node, self.depth, guess=guess)
 
     def leaves_visited(self, shortlist: Shortlist) -> float:
         """Return how many leaves a query visits, on average."""
@@ -108,7 +109,7 @@ class _Walk:
             tile = tree.bound.between(queries[:, None], leaves.take(nodes, axis=0).mT)
             tile = tile.swapaxes(1, 2).reshape(*pack.shape, -1)  # (packs, queries, node's rows)
             if guess and shortlist.k:
-                kth[pack] = kth_lowest(tile, shortlist.k)
+                np.minimum.at(kth, pack.ravel(), kth_lowest(tile, shortlist.k).ravel())
                 shortlist.guess(kth[:-1])
                 limit[:-1] = shortlist.limit
             cells = cells_within(tile, limit.take(pack)[:, :, None])
@@ -121,6 +122,14 @@ class _Walk:
                 real = found < tree.n_rows
                 cells, place, found = cells[real], place[real], found[real]
             shortlist.offer(pack.take(place), found, tile.take(cells))
+
+    def has_poor_limits(self, node: np.ndarray) -> bool:
+        """Return whether there are far more visits than good guesses would leave.
+
+        That happens when queries lie far from the rows in their homes.
+        """
+        has_few_axes = self.points.shape[1] <= 2 * 3
+        return self.shortlist.is_guessing and has_few_axes and len(node) > 4 * len(self.points)
 
     def _descend(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each query's home (queries,), and its gap to each split: (levels, queries)."""
@@ -155,9 +164,8 @@ class _Walk:
         # How far the query is below the box on each axis, and how far above it.
         gaps = self.tree.boxes.take(node, axis=0)
         gaps -= self.points.take(query_index, axis=0)
-        is_crowded = len(node) > 8 * len(self.points) and n_axes <= 3
-        if may_guess and self.shortlist.is_guessing and is_crowded:
-            # The homes gave poor limits. But k rows lie no farther than any box's far corner.
+        if may_guess and self.has_poor_limits(node):
+            # k rows lie no farther than any box's far corner.
             far_corners = np.full(len(limit), np.inf, limit.dtype)
             to_far_side = np.minimum(gaps[:, :n_axes], gaps[:, n_axes:])
             np.minimum.at(far_corners, query_index, of_gaps(to_far_side))

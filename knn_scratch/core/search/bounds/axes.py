@@ -85,7 +85,7 @@ def try_axes(points: Rows, frame: Frame) -> Estimate:
     placed = np.empty((n_sampled, points.shape[1]), frame.dtype)
     squares = frame.place(storage.sample(points, n_sampled), out=placed)
     queries, rows = slice(TRIAL_QUERIES), slice(TRIAL_QUERIES, None)
-    axes = principal_axes(placed[rows][typical(placed[rows])], n_axes)
+    axes = principal_axes(placed[rows][typical(np.sqrt(squares[rows, None]))], n_axes)
     both_squares = squares[queries, None] + squares[rows]
     nearest = (both_squares - 2 * placed[queries] @ placed[rows].T).min(axis=1, keepdims=True)
 

@@ -26,6 +26,9 @@ class PreparedQueries(NamedTuple):
     widen: Callable[[np.ndarray], np.ndarray]
     """From a bound for each query, gives a slightly larger one that allows for rounding."""
 
+    refine: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    """From the queries and rows of some pairs, gives tighter bounds, faster than measuring."""
+
 
 class Bound(Protocol):
     """A lower bound on the distance from any query to each of the training rows."""

@@ -58,7 +58,10 @@ class ProductBound:
 
     def limit(self, radius: np.ndarray) -> np.ndarray:
         """Return each radius as a squared distance between points."""
-        return limit(self.embedding, self.frame, radius)
+        with np.errstate(over="ignore", under="ignore"):
+            # A length too small for a normal float64 may have been rounded down by one step.
+            squares = np.square((self.embedding.reach(radius) + 5e-324) * self.frame.scale)
+            return np.asarray(np.minimum(squares, NO_LIMIT), self.frame.dtype)
 
     def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
         """Multiply."""
@@ -100,14 +103,6 @@ class WholeProductBound(ProductBound):
     def limit(self, radius: np.ndarray) -> np.ndarray:
         """Return the largest whole squared distance within each radius."""
         return np.asarray(np.floor(np.minimum(radius, 2.0**20) ** 2 * (1 + 1e-12)), np.float32)
-
-
-def limit(embedding: Embedding, frame: Frame, radius: np.ndarray) -> np.ndarray:
-    """Return the largest bound that a row within each `radius` (queries,) can have."""
-    with np.errstate(over="ignore", under="ignore"):
-        # A length too small for a normal float64 may have been rounded down by one step.
-        squares = np.square((embedding.reach(radius) + 5e-324) * frame.scale)
-        return np.asarray(np.minimum(squares, NO_LIMIT), frame.dtype)
 
 
 def append_lengths(lifted: np.ndarray, squares: np.ndarray, margin: float) -> None:
