@@ -128,6 +128,12 @@ def _sentinel(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
     return np.where(rng.random(shape) < 0.02, 99999, rng.normal(size=shape))
 
 
+def _rare_ones(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    """Return about two ones a row, and at least one: scikit-learn measures empty rows otherwise."""
+    chance = rng.random(shape)
+    return 1.0 * (chance <= np.maximum(0.002, chance.min(axis=1, keepdims=True)))
+
+
 def _far_queries() -> inputs.Problem:
     data, queries = Shape(shapes.gaussian, 20_000, 4000, 30).points()
     return data, queries + 1e5
@@ -142,7 +148,7 @@ def groups(seed: int) -> dict[str, list[Job]]:
     fashion = partial(inputs.images, "fashion-mnist")
     small_integers = _drawn(10_000, 10_000, 16, lambda rng, shape: rng.integers(16, size=shape))
     digits = _drawn(100_000, 20_000, 3, lambda rng, shape: rng.integers(10, size=shape))
-    rare_ones = _drawn(10_000, 2000, 1000, lambda rng, shape: 1.0 * (rng.random(shape) < 0.002))
+    rare_ones = _drawn(10_000, 2000, 1000, _rare_ones)
     bits = _drawn(10_000, 2000, 30, lambda rng, shape: rng.integers(2, size=shape))
     cauchy = _drawn(20_000, 2000, 20, lambda rng, shape: rng.standard_cauchy(shape))
     table = Shape(shapes.correlated, 20_000, 4000, 20).points

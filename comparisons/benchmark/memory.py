@@ -16,8 +16,10 @@ from knn_scratch import RadiusNeighborsRegressor
 
 def _mnist(n_rows: int, repeats: int) -> inputs.Problem:
     data, queries = inputs.images("mnist")
-    # Shifted copies, since the kit searches repeated queries only once.
-    return data[:n_rows], np.concatenate([np.roll(queries, step, 1) for step in range(repeats)])
+    queries = np.tile(queries, (repeats, 1))
+    # Make the copies differ in one pixel, since the kit searches repeated queries only once.
+    queries[:, 0] = np.arange(repeats).repeat(len(queries) // repeats)
+    return data[:n_rows], queries
 
 
 def _dense_spot(n_queries: int) -> inputs.Problem:
