@@ -111,7 +111,7 @@ def lessons(module):
     ratings = sparse.csr_matrix(rng.random((60, 200)) * (rng.random((60, 200)) < 0.2))
     recommender = module.NearestNeighbors(metric="cosine", algorithm="brute").fit(ratings)
     return [
-        one_hot.fit(words, np.arange(90)).predict(words),
+        one_hot.fit(words, np.arange(90.0)).predict(words),
         cross_val_predict(tf_idf, texts, np.arange(90) % 3, method="predict_proba"),
         *recommender.kneighbors(ratings[7], n_neighbors=6),
     ]
