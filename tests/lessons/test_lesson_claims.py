@@ -1,7 +1,10 @@
 """Each notebook runs from a fresh handout, and its output bears out its text and its answers.
 
-The few claims about time compare two methods in the same run, and have a wide margin.
+A busy computer can upset the few claims about time. So, like the benchmarks, they are held
+against the clock only on request: set KNN_CHECK_TIMINGS=1.
 """
+
+import os
 
 import numpy as np
 import pytest
@@ -18,6 +21,10 @@ pytestmark = pytest.mark.lessons
 def lessons(tmp_path):
     write_handout(tmp_path / "handout")
     return tmp_path / "handout" / "lessons"
+
+
+def on_request(claim_about_time):
+    return claim_about_time or not os.environ.get("KNN_CHECK_TIMINGS")
 
 
 def predictions(k, data, labels, queries, **options):
@@ -293,7 +300,7 @@ def test_cost(lessons):
     text.says(f"need {10_000 * v.images.size / 1e9:.0f} billion subtractions")
     growth = v.sizes[-1] // v.sizes[0]
     text.says("grow **linearly**", v.megabytes[-1] / v.megabytes[0] == approx(growth))
-    text.says("cost about twice as much", growth / 5 < v.times[-1] / v.times[0] < 5 * growth)
+    text.says("cost about twice as much", on_request(1 / 5 < v.times[-1] / v.times[0] / growth < 5))
     text.says(f"With {growth} times as many images, it goes from about {v.errors[0]:.0f}%")
     text.says(f"to about {v.errors[-1]:.0f}%")
 
@@ -315,16 +322,19 @@ def test_cost(lessons):
         "Both find the same rows", (v.search_by_loop(v.data, v.queries[:5]) == nearest[:5]).all()
     )
     text.says("Both find the same rows", (v.search_by_product(v.data, v.queries) == nearest).all())
-    text.says("more than ten times as fast", v.timings["loop"] > 10 * v.timings["matrix product"])
+    text.says(
+        "more than ten times as fast",
+        on_request(v.timings["loop"] > 10 * v.timings["matrix product"]),
+    )
     text.says("are {:.0f} and {:.0f}.".format(*v.squared_lengths(v.clock_times - v.now)))
     text.says("The product gives 0 for both", not v.squared_distances(v.clock_times, v.now).any())
 
     text.says("always finds the right row", all(each["same answers"] for each in v.trials.values()))
     flat, deep = v.trials[2], v.trials[32]
     text.says("measures less than 1% of the rows", flat["rows measured (%)"] < 1)
-    text.says("is faster than the product", flat["tree (ms)"] < flat["product (ms)"])
+    text.says("is faster than the product", on_request(flat["tree (ms)"] < flat["product (ms)"]))
     text.says("measures more than 99% of them", deep["rows measured (%)"] > 99)
-    text.says("is slower than the product", deep["tree (ms)"] > deep["product (ms)"])
+    text.says("is slower than the product", on_request(deep["tree (ms)"] > deep["product (ms)"]))
 
     text.says(f"we get row {v.search_by_bounded_product(v.clock_times, v.now)[0]}, which is right")
     exact = v.squared_distances(v.data, v.queries)  # whole numbers, so nothing is rounded
@@ -364,8 +374,8 @@ def test_today(lessons):
     time = dict(zip(v.probe_counts, v.times, strict=True))
     text.says(f"One probe finds {recall[1]:.0f}% of the true neighbors")
     text.says(f"Eight probes find {recall[8]:.0f}%")
-    text.says("more than three times as fast", v.exact_time > 3 * time[8])
-    text.says("more recall and take more time", rises(v.recalls) and time[32] > time[1])
+    text.says("more than three times as fast", on_request(v.exact_time > 3 * time[8]))
+    text.says("more recall and take more time", rises(v.recalls) and on_request(time[32] > time[1]))
     assert text.unchecked_percentages() == []
 
     answers = guide("Lesson 8")
