@@ -23,6 +23,7 @@ class RecipeClassifier(KNeighborsClassifier):
 
     With no `image_shape`, the images are square. The methods are those of `KNeighborsClassifier`.
 
+    >>> import numpy as np
     >>> bar, slash = np.zeros((8, 8)), np.eye(8)[::-1]
     >>> bar[4] = 1
     >>> model = RecipeClassifier("best").fit([bar.ravel(), slash.ravel()], ["-", "/"])
