@@ -71,7 +71,7 @@ def main(wheel, folder, arguments):
     """Keep Windows in FOLDER, install the wheel there, and run `python ARGUMENTS`."""
     for program in ("wine", "ld"):
         if not shutil.which(program):
-            remedy = "On Debian, run: apt-get install wine wine64 binutils"
+            remedy = "On Debian, run: apt-get install wine wine64 wine64-preloader binutils"
             raise click.ClickException(f"{program} is missing. {remedy}")
     conda_forge.install([f"python={PYTHON_VERSION}"], folder / "python", "win-64")
     add_missing_library(folder / "python")

@@ -32,7 +32,8 @@ _TABLE = [
     ("too much memory", r"^Stopped: it took|MemoryError", "Does an array or a list keep growing?"),
     ("crash", r"^The process ended", "It crashed or quit. Return the answer instead."),
     ("exit", r"^SystemExit", "It calls exit(). Return the answer instead."),
-    ("input", r"^EOFError: EOF when reading", "Nobody answers input(). Use the arguments."),
+    # On Windows, input() raises its EOFError without a message.
+    ("input", r"^EOFError(: EOF when|:? ?$)", "Nobody answers input(). Use the arguments."),
     (
         "no return",
         r"(?m)^returned (None|NULL|\[None, None, None\])$",

@@ -56,9 +56,7 @@ def has_ended(pid):
         ("while True: labels = labels", "endless loop", True),
         ("os._exit(0)", "crash", False),
         pytest.param("input('k? ')", "input", True, marks=slow),
-        pytest.param(
-            "import ctypes; ctypes.memmove(0, 1, 1); os._exit(1)", "crash", False, marks=slow
-        ),
+        pytest.param("import faulthandler; faulthandler._sigsegv()", "crash", False, marks=slow),
         pytest.param("time.sleep(600)", "endless loop", False, marks=slow),
         pytest.param("kept = b'x' * 2**28; time.sleep(600)", "too much memory", False, marks=slow),
     ],
