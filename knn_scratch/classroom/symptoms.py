@@ -33,7 +33,7 @@ _TABLE = [
     ("crash", r"^The process ended", "It crashed or quit. Return the answer instead."),
     ("exit", r"^SystemExit", "It calls exit(). Return the answer instead."),
     # On Windows, input() raises its EOFError without a message.
-    ("input", r"^EOFError(: EOF when|:? ?$)", "Nobody answers input(). Use the arguments."),
+    ("input", r"^EOFError(: EOF when| @ )", "Nobody answers input(). Use the arguments."),
     (
         "no return",
         r"(?m)^returned (None|NULL|\[None, None, None\])$",
