@@ -12,7 +12,7 @@ from knn_scratch.classroom.tasks.judging import same
 from knn_scratch.classroom.tasks.kd_tree import KD_TREE
 from knn_scratch.classroom.tasks.reading_idx import READING_IDX
 from knn_scratch.classroom.tasks.scaling import SCALING
-from knn_scratch.classroom.tasks.task import Case, Check, Difficulty, Task
+from knn_scratch.classroom.tasks.task import Case, Check, Difficulty, Task, computed_once
 
 _IN_BOTH_LANGUAGES: dict[str, Callable[[bool], Task]] = {
     "distance": lambda _: measuring.DISTANCE,
@@ -38,7 +38,7 @@ def names(language: str) -> list[str]:
     return ["label", *_IN_BOTH_LANGUAGES, *(_ONLY_IN_PYTHON if language == "python" else ())]
 
 
-@cache
+@computed_once
 def built_in(name: str, language: str, has_queries: bool) -> Task:
     """Return one of `names`. `has_queries` says whether the call uses the variable `queries`."""
     in_r = language == "r"

@@ -1,16 +1,37 @@
 """What a task is made of: inputs, checks that earn points, and the mistakes to look for."""
 
+import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, wraps
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
 Step = Callable[..., Any]
 FORM = "form of the answer"
 UNCHANGED = "inputs left unchanged"
+
+
+_computing = threading.RLock()
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def computed_once(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Remember the results of `function`, and give all threads the very same objects.
+
+    Cases are looked up by identity. With a plain `cache`, two threads could each make their own.
+    """
+    cached: Callable[..., _Result] = cache(function)
+
+    @wraps(function)
+    def locked(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with _computing:
+            return cached(*args, **kwargs)
+
+    return locked
 
 
 class Case(SimpleNamespace):
@@ -81,12 +102,12 @@ class Difficulty:
     may_be_slow: bool = False  # then running out of time is no failure
     adapt: Callable[[Case], Case] = unchanged  # reshapes cases and controls for one task
 
-    @cache  # noqa: B019 (difficulties last as long as the program)
+    @computed_once
     def cases(self, inputs: Inputs) -> list[Case]:
         """Return the cases, smallest first."""
         return list(map(self.adapt, self._drawn(inputs)))
 
-    @cache  # noqa: B019
+    @computed_once
     def controls(self, inputs: Inputs) -> dict[Case, Case]:
         """Return the control of each of `cases`, if there are controls."""
         if not self.control:
@@ -94,7 +115,7 @@ class Difficulty:
         controls = (self.adapt(self.control(case)) for case in self._drawn(inputs))
         return dict(zip(self.cases(inputs), controls, strict=True))
 
-    @cache  # noqa: B019
+    @computed_once
     def _drawn(self, inputs: Inputs) -> list[Case]:
         return sorted(self.draw(inputs), key=lambda case: case.size)
 
