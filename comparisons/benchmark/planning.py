@@ -10,7 +10,8 @@ import peers
 import race
 from shapes import Shape
 
-from knn_scratch.core.search.planner import Job, Option, Planner
+from knn_scratch.core.search.planner import Option, Planner
+from knn_scratch.core.search.survey import Job
 
 HOPELESS = 15  # an option that is estimated to take this many times the best is not timed
 

@@ -3,17 +3,21 @@
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 CACHE_CELLS = 2**16  # this many float64 values, and a temporary or two, fit in a core's cache
+
+Work = Callable[[slice], int | None]
+Item = TypeVar("Item")
 
 MOST_THREADS = 8  # by default; with more, the cores mostly wait for memory
 
@@ -25,7 +29,7 @@ _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 # BLAS has one thread setting for the whole process, so callers take turns to change it.
 _blas_turn = threading.RLock()
 _blas_is_held = ContextVar("blas_is_held", default=False)
-# Set only in worker threads: tells them that their caller has given up.
+# Set only while threads share some work: tells the helpers that their caller has given up.
 _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
 _progress: ContextVar[Callable[[int], object]] = ContextVar("progress", default=lambda _: None)
 
@@ -64,29 +68,66 @@ def shares(total: int, largest: int) -> list[slice]:
     return list(chunks(total, -(-total // (rounds * core_count()))))
 
 
-def for_each(
-    work: Callable[[slice], int | None], parts: Sequence[slice], threads: bool = True
-) -> None:
+def for_each(work: Work, parts: Sequence[slice], threads: bool = True) -> None:
     """Call `work` on every part, using all cores; it may return a count of queries answered.
 
     numpy releases the interpreter lock while it computes, so threads are enough.
     """
-    if not threads or len(parts) == 1 or core_count() == 1 or _cancelled.get() is not None:
-        with single_threaded_blas():
+    with single_threaded_blas():
+        if threads and len(parts) > 1 and core_count() > 1 and _cancelled.get() is None:
+            _share_out(work, parts, min(len(parts), core_count()) - 1)
+        else:
             for part in parts:
                 report(work(part) or 0)
-        return
-    cancelled = threading.Event()
-    pool = ThreadPoolExecutor(core_count(), initializer=_cancelled.set, initargs=(cancelled,))
-    with single_threaded_blas():
+
+
+def _share_out(work: Work, parts: Sequence[slice], n_helpers: int) -> None:
+    """Let this thread and `n_helpers` others each take the next part, until none is left."""
+    to_do, counts, cancelled = deque(parts), deque[int](), threading.Event()
+    listener = _progress.get()
+
+    def take_parts(after_each: Callable[[], None]) -> None:
         try:
-            for task in [pool.submit(work, part) for part in parts]:
-                while not wait([task], timeout=0.1).done:
-                    pass  # on Windows, a wait with no timeout does not notice Ctrl-C
-                report(task.result() or 0)
+            with _setting(_cancelled, cancelled), reporting_progress(lambda _: None):
+                for part in _emptying(to_do):
+                    counts.append(work(part) or 0)
+                    after_each()
         finally:
-            cancelled.set()
-            pool.shutdown(cancel_futures=True)
+            to_do.clear()  # after an error, no thread starts another part
+
+    def tell_listener() -> None:  # from this thread only, so that it needs no lock
+        for count in _emptying(counts):
+            listener(count)
+
+    helpers = [_pool().submit(take_parts, lambda: None) for _ in range(n_helpers)]
+    try:
+        take_parts(tell_listener)
+        for helper in helpers:
+            while not wait([helper], timeout=0.1).done:
+                pass  # on Windows, a wait with no timeout does not notice Ctrl-C
+            helper.result()
+        tell_listener()
+    except BaseException:
+        cancelled.set()
+        wait(helpers)
+        raise
+
+
+def _emptying(items: deque[Item]) -> Iterator[Item]:
+    """Yield and remove the first item until there is none. Several threads may do this at once."""
+    with suppress(IndexError):
+        while True:
+            yield items.popleft()
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """Return helper threads, which are kept because starting one takes as long as a small search."""
+    return ThreadPoolExecutor(max_workers=256, thread_name_prefix="knn_scratch")
+
+
+if hasattr(os, "register_at_fork"):  # a forked process has none of its parent's threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 @contextmanager

@@ -155,7 +155,9 @@ def snapshot(data: Rows) -> Rows:
             scaled = ScaledPixels(pixels, np.dtype(data.dtype.type))
             if _packs(data, 255, pixels, restored=scaled):
                 return scaled
-    return np.array(data, order="C")
+    if data.nbytes < 2**22:
+        return np.array(data, order="C")
+    return stored(ComputedRows(data.shape, data.dtype, data.__getitem__))  # on all cores
 
 
 def as_plain(data: Rows) -> Any:

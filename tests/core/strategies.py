@@ -9,7 +9,8 @@ from knn_scratch.core.search.bounds.frame import Frame
 from knn_scratch.core.search.bounds.gaps import FewGapsBound, GapBound, Grid, PointGapBound
 from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.search.bounds.product import ProductBound, WholeProductBound
-from knn_scratch.core.search.projected import Projected
+from knn_scratch.core.search.bounds.projected import ProjectedBound
+from knn_scratch.core.search.clustered import Clustered
 from knn_scratch.core.search.scan import Scan
 from knn_scratch.core.search.shortlist import search_batch
 from knn_scratch.core.search.tree import Tree
@@ -60,7 +61,7 @@ def strategies_for(data, metric, queries):
     """Return each valid strategy, by name."""
     both = np.concatenate([data, queries])
     scanned = {"measured": MeasuredBound(data, metric)}
-    others = {}
+    others, n_cells = {}, min(200, 1 + len(data) // 3)
     if metric.grows_with_gaps:
         others["measured tree"] = Tree(scanned["measured"], 4)
     if metric.embedding:
@@ -70,12 +71,16 @@ def strategies_for(data, metric, queries):
         scanned["poor frame"] = ProductBound(data, embedding, Frame(None, 1, np.float32))
         others["product tree"] = Tree(scanned["product"], 4)
         others["poor frame tree"] = Tree(scanned["poor frame"], 4)
-        others["projected"] = Projected(data, embedding, projection_of(points), 3)
+        others["cells"] = Clustered(scanned["product"], n_cells)
+        others["poor frame cells"] = Clustered(scanned["poor frame"], n_cells)
+        projected = ProjectedBound(data, embedding, projection_of(points))
+        others["projected"] = Clustered(projected, n_cells)
     if metric.combines_gaps or metric.from_dots:
         largest = storage.largest_whole_number(both)
     if metric is metrics.EUCLIDEAN and WholeProductBound.is_exact(largest, data.shape[1]):
         scanned["whole"] = WholeProductBound(data, embedding, Frame(None, 1, np.float32))
         others["whole tree"] = Tree(scanned["whole"], 4)
+        others["whole cells"] = Clustered(scanned["whole"], n_cells)
     if metric.combines_gaps:
         grid = Grid.fit(data, *storage.value_range(both), largest < 2**50)
         scanned["gaps"] = GapBound(data, metric.combines_gaps, grid)

@@ -12,11 +12,12 @@ from strategies import CASES, fitted_to, forced, projection_of, settings_for, st
 
 from knn_scratch import NearestNeighbors, reference
 from knn_scratch.core import copies, embeddings, metrics
-from knn_scratch.core.search import Index, planner, scan, shortlist, snapshot, tree
+from knn_scratch.core.search import Index, cells, clustered, planner, scan, shortlist, snapshot, tree
 from knn_scratch.core.search.bounds import product
-from knn_scratch.core.search.planner import Job, Planner
-from knn_scratch.core.search.projected import Projected
+from knn_scratch.core.search.bounds.projected import ProjectedBound
+from knn_scratch.core.search.planner import Planner
 from knn_scratch.core.search.shortlist import Shortlist
+from knn_scratch.core.search.survey import Job
 
 
 def run_each(data, queries, k, metric=metrics.EUCLIDEAN):
@@ -111,6 +112,7 @@ def test_small_tiles_and_many_rounds_change_nothing(kind, name, monkeypatch):
     monkeypatch.setattr(shortlist, "MOST_CANDIDATES", 10)
     monkeypatch.setattr(tree, "MOST_VISITS", 10)
     monkeypatch.setattr(tree, "TILE_CELLS", 500)
+    monkeypatch.setattr(clustered, "TILE_CELLS", 100)
     monkeypatch.setattr(scan, "TILE_BYTES", 4000)
     data, metric = KINDS[kind](np.random.default_rng(2), (2100, 4)), metrics.resolve(name)
     for found in run_each(data, data[-12:], 7, metric).values():
@@ -189,7 +191,7 @@ def test_projection_is_used_only_where_it_helps(load):
     noise = np.random.default_rng(8).normal(size=(5000, 128))
     for data, helps in [(load("mnist").train_data, True), (noise, False)]:
         plan = Planner(data, metrics.EUCLIDEAN).plan(Job(data[:5000], 5))
-        assert isinstance(plan.strategy, Projected) == helps
+        assert isinstance(plan.strategy.bound, ProjectedBound) == helps
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks(request):
     # A test run in the background starts with Ctrl-C ignored.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
-    before = threadpool_info(), threading.active_count()
+    before = threadpool_info()
     steps = []
 
     def work(part):
@@ -49,8 +49,10 @@ def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks(request):
 
     with pytest.raises(KeyboardInterrupt):
         parallel.for_each(work, [slice(0, 1), slice(1, 2), slice(2, 3)])
-    assert len(steps) < 2000
-    assert (threadpool_info(), threading.active_count()) == before
+    n_steps = len(steps)
+    threading.Event().wait(0.05)
+    assert len(steps) == n_steps < 2000
+    assert threadpool_info() == before
 
 
 def test_progress_counts_every_query_once():

@@ -11,16 +11,17 @@ from knn_scratch.core.matches import Matches, Neighbors
 from knn_scratch.core.metrics import Metric
 from knn_scratch.core.parallel import CACHE_CELLS
 from knn_scratch.core.search import shortlist
-from knn_scratch.core.search.planner import Job, Plan, Planner
+from knn_scratch.core.search.planner import Plan, Planner
 from knn_scratch.core.search.precomputed import PrecomputedIndex
 from knn_scratch.core.search.repeats import RepeatedRows, Repeats
 from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of_all, search_batch
+from knn_scratch.core.search.survey import Job
 from knn_scratch.core.storage import Rows, SparseRows
 
 TINY = 2**17  # up to this many subtractions, any preparation costs more than it saves
 SPARSE_BATCH = 128
 WORTH_GROUPING = 2**19  # from this many pairs on, it pays to look for repeated rows
-WORTH_THREADS = 5e6  # nanoseconds; in a shorter job, threads mostly wait for each other
+WORTH_THREADS = 1.2e6  # nanoseconds; in a shorter job, threads mostly wait for each other
 
 
 class Index:

@@ -1,28 +1,28 @@
 """Pick the strategy that should be fastest. The choice affects only the time taken.
 
 Each valid strategy is an `Option` with an estimated cost. Some costs depend on the data's
-structure, so they start as guesses, and a small trial corrects them before the choice is final.
+structure, so they start as hopes, and a small trial corrects them before the choice is final.
 All costs are nanoseconds on one core of a laptop. Only their ratios matter.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from knn_scratch.core import embeddings, storage
 from knn_scratch.core.metrics import Metric
 from knn_scratch.core.search.bounds import axes
 from knn_scratch.core.search.bounds.base import Bound, PointBound
 from knn_scratch.core.search.bounds.dots import DotBound, NoBound
 from knn_scratch.core.search.bounds.frame import Frame
-from knn_scratch.core.search.bounds.gaps import FewGapsBound, GapBound, Grid, PointGapBound
+from knn_scratch.core.search.bounds.gaps import PointGapBound
 from knn_scratch.core.search.bounds.measured import MeasuredBound
-from knn_scratch.core.search.bounds.product import ProductBound, WholeProductBound
-from knn_scratch.core.search.projected import Projected
+from knn_scratch.core.search.bounds.projected import ProjectedBound
+from knn_scratch.core.search.clustered import Clustered, nearest_cell_count
 from knn_scratch.core.search.scan import Scan
-from knn_scratch.core.search.shortlist import Shortlist, Strategy
+from knn_scratch.core.search.shortlist import Strategy
+from knn_scratch.core.search.survey import Job, Survey
 from knn_scratch.core.search.tree import Tree
 from knn_scratch.core.storage import Rows, SparseRows
 
@@ -33,8 +33,9 @@ COPY = 1.0  # converting one value
 CHECK = 0.2  # storing one bound, and comparing it with its limit
 VISIT = 100  # one query's way to one leaf of a tree
 NUMPY_CALLS = 100_000  # the hundred or so calls to numpy that any batch needs
-# The share of the time that we hope principal axes will save. Their trial may take no more.
-HOPED_SAVING = 0.35
+# The share of a scan's time that we hope principal axes will save. Their trial may take no more.
+HOPED_SAVING = 0.25
+HOPED_SHARE = 0.1  # of the rows, that we hope a query visits among cells
 LEAF_SIZES = 32, 512  # the smallest and the largest, for a tree
 SPARSE_SHARE = 0.05  # with more nonzeros than this, sparse rows are searched as dense ones
 
@@ -59,24 +60,19 @@ class Plan(NamedTuple):
     nanoseconds: float
 
 
-class Job(NamedTuple):
-    """A search for `k` neighbors of each query or, if there are `radii`, those within them."""
-
-    queries: Rows
-    k: int
-    radii: np.ndarray | None = None
-
-
 class Planner:
     """Prepares what searches of `data` need, once the queries so far would have paid for it."""
 
     def __init__(self, data: Rows, metric: Metric, algorithm: str = "auto") -> None:
         self.data, self.metric, self.algorithm = data, metric, algorithm
+        self.survey = Survey(data, metric)
         self.n_rows: int = len(data)
         self.n_features: int = data.shape[1]
         self.is_sparse = isinstance(data, SparseRows) and (
             metric.function is not None or data.matrix.nnz < SPARSE_SHARE * np.prod(data.shape)
         )
+        # The cost of measuring one candidate, and of sorting it among the others.
+        self.measuring = 50 + self.n_features * MEASURE * (0.35 if data.dtype == np.uint8 else 1.5)
         self._n_calls = self._n_queries = 0
         self._prepared: dict[Hashable, Option] = {}
 
@@ -89,7 +85,7 @@ class Planner:
             name = min(options, key=lambda name: self.total(options[name]))
             best = options[name]
             if best.strategy:
-                per_query = best.per_query + job.k * self._measuring_cost
+                per_query = best.per_query + job.k * self.measuring
                 return Plan(best.strategy, best.per_call + len(job.queries) * per_query)
             assert best.prepare is not None
             options[name] = self._prepared[name] = best.prepare()
@@ -98,14 +94,22 @@ class Planner:
         """Return the strategies that are valid for `job`, by name."""
         if self.is_sparse:
             return dict([self._sparse_scan(job)])
-        scans = dict(self._scans(job))
-        if self.algorithm == "brute" or (self.algorithm == "auto" and self._is_small(job)):
+        metric, survey = self.metric, self.survey
+        # While all the searches so far are small, a closer look at the data would not pay.
+        work = (self._n_queries + 60 * self._n_calls) * self.n_rows * (self.n_features + 15)
+        is_small = work < 5e6
+        uses_points = metric.embedding and not metric.combines_gaps
+        kind = survey.product_kind(job, is_small) if uses_points else ""
+        extent = survey.extent(job) if metric.combines_gaps else (0, 0, False)
+        scans = dict(self._scans(job, kind, extent))
+        if self.algorithm == "brute" or (self.algorithm == "auto" and is_small):
             return scans
-        trees = dict(self._trees(job))
+        trees = dict(self._trees(job, kind, extent))
         if self.algorithm != "auto":
             return trees or scans
+        cells = dict(self._cells(job, kind)) if ("product", kind) in scans else {}
         scan_cost = min(option.per_query for option in scans.values())
-        return scans | trees | dict(self._projections(job, scan_cost))
+        return scans | trees | cells | dict(self._projections(job, scan_cost))
 
     def total(self, option: Option) -> float:
         """Return what `option` would cost for all the searches so far."""
@@ -115,40 +119,42 @@ class Planner:
 
     # Scanning all the rows, with each bound that the metric allows
 
-    def _scans(self, job: Job) -> Iterator[tuple[Hashable, Option]]:
-        metric, n_rows, size = self.metric, self.n_rows, self.n_rows * self.n_features
+    def _scans(
+        self, job: Job, kind: str, extent: tuple[float, float, bool]
+    ) -> Iterator[tuple[Hashable, Option]]:
+        metric, survey = self.metric, self.survey
+        n_rows, size = self.n_rows, self.n_rows * self.n_features
         cost = n_rows * (1 + MEASURE * self.n_features)
         yield "measured", self._scan(partial(MeasuredBound, self.data, metric), 0, 0, cost)
 
-        if metric.yes_or_no or self._is_mostly_orthogonal(job):
-            largest = self._largest_whole(job)
+        sorting = 250 + 50 * job.k  # the candidates that a guess lets through
+        if metric.yes_or_no or survey.is_mostly_orthogonal(job):
+            largest = survey.largest_whole(job)
             make = partial(DotBound, self.data, metric, largest)
             cost = 8 * n_rows + MULTIPLY * size
             yield ("dots", largest), self._scan(make, 2 * COPY * size, 0, cost)
         elif metric.combines_gaps:
-            extent = self._extent(job)
             low, high, whole = extent
             cost = 2 * CHECK * n_rows + GAP * size * (0.4 if whole and high - low < 32 else 1)
-            make_gaps = partial(self._gap_bound, metric.combines_gaps, *extent)
+            make_gaps = partial(survey.gap_bound, metric.combines_gaps, *extent)
             setup = 3 * COPY * size + NUMPY_CALLS
             yield ("gaps", extent), self._scan(make_gaps, setup, 2000 * self.n_features, cost)
         elif metric.embedding:
-            kind = self._product_kind(job)
-            cost = n_rows * CHECK + MULTIPLY * (size + 2 * n_rows)
-            if not self._embedding.tight:  # the guess fails, and many more rows are measured
-                cost = 2 * cost + 0.02 * n_rows * self._measuring_cost
+            cost = n_rows * _per_pair(self.n_features) + min(sorting, n_rows)
+            if not survey.embedding.tight:  # the guess fails, and many more rows are measured
+                cost = 2 * cost + 0.02 * n_rows * self.measuring
             # Lifting the rows tile by tile saves memory, but is repeated for each batch.
-            make_product = partial(self._product_bound, kind)
+            make_product = partial(survey.product_bound, kind)
             setup, lifting = NUMPY_CALLS / 2, COPY * size / 2
             yield ("lifting", kind), self._scan(make_product, setup, lifting, cost + lifting / 256)
-            make_stored = partial(self._product_bound, kind, stored=True)
+            make_stored = partial(survey.product_bound, kind, stored=True)
             yield ("product", kind), self._scan(make_stored, setup + 2.5 * lifting, size / 5, cost)
 
     def _sparse_scan(self, job: Job) -> tuple[Hashable, Option]:
         metric = self.metric
-        if not (metric.from_dots and self._dots_can_hold and DotBound.can_hold(job.queries)):
+        if not (metric.from_dots and self.survey.dots_can_hold and DotBound.can_hold(job.queries)):
             return "all pairs", self._scan(NoBound, 0, 0, 1000 * self.n_rows)
-        largest = self._largest_whole(job)
+        largest = self.survey.largest_whole(job)
         make = partial(DotBound, self.data, metric, largest)
         return ("dots", largest), self._scan(make, 0, 0, 20 * self.n_rows)
 
@@ -163,19 +169,21 @@ class Planner:
 
     # Trees
 
-    def _trees(self, job: Job) -> Iterator[tuple[Hashable, Option]]:
+    def _trees(
+        self, job: Job, kind: str, extent: tuple[float, float, bool]
+    ) -> Iterator[tuple[Hashable, Option]]:
         n_features, metric = self.n_features, self.metric
         if n_features > 32 and self.algorithm == "auto":
             return
         make: Callable[[], PointBound]
         if metric.combines_gaps:
-            low, high, _ = self._extent(job)
+            low, high, _ = extent
             make = partial(PointGapBound, self.data, metric.combines_gaps, low, high)
             yield ("gap tree", low, high), self._tree(job, make, CHECK + 2 * GAP * n_features)
-        elif metric.embedding and self._embedding.tight:
-            kind = self._product_kind(job)
-            make = partial(self._product_bound, kind)
-            yield ("product tree", kind), self._tree(job, make, CHECK + MULTIPLY * n_features)
+        elif self.survey.has_tight_points:
+            if n_features <= 6 or self.algorithm != "auto":  # with more, cells are faster
+                make = partial(self.survey.product_bound, kind)
+                yield ("product tree", kind), self._tree(job, make, _per_pair(n_features))
         elif metric.grows_with_gaps:
             make = partial(MeasuredBound, self.data, metric)
             yield "measured tree", self._tree(job, make, 5 * MEASURE * n_features)
@@ -183,7 +191,7 @@ class Planner:
     def _tree(self, job: Job, make: Callable[[], PointBound], per_row: float) -> Option:
         # The more a visit costs compared with one row's bound, the larger the leaves should be.
         n_features = self.n_features
-        leaf_size = int(np.clip(4 * n_features**2 / per_row, *LEAF_SIZES))
+        leaf_size = min(max(int(4 * n_features**2 / per_row), LEAF_SIZES[0]), LEAF_SIZES[1])
         depth = max(1, (self.n_rows // leaf_size).bit_length())
         per_call = NUMPY_CALLS * (1.5 + depth / 4)
 
@@ -192,12 +200,12 @@ class Planner:
             return float(8 * depth + 40 * job.k + n_leaves * per_leaf)
 
         # If the rows fill `n_axes` dimensions evenly, a ball of k rows touches this many leaves.
-        n_axes = n_features if n_features <= 4 else min(self._effective_axes, 50)
+        n_axes = n_features if n_features <= 4 else min(self.survey.effective_axes, 50)
         expected = min((1 + 0.65 * (job.k / leaf_size) ** (1 / n_axes)) ** n_axes, 2**depth)
 
         def prepare() -> Option:
             tree = Tree(make(), leaf_size)
-            n_leaves = expected if n_features <= 4 else tree.leaves_visited(self._trial(job))
+            n_leaves = expected if n_features <= 4 else tree.leaves_visited(self.survey.trial(job))
             return Option(0, per_call, per_query(n_leaves), strategy=tree)
 
         to_prepare = NUMPY_CALLS * (1 + depth / 3) + self.n_rows * (6 * depth + 4 * n_features)
@@ -205,140 +213,89 @@ class Planner:
             to_prepare = 2 * to_prepare + per_call
         return Option(to_prepare, per_call, per_query(expected), prepare)
 
-    def _trial(self, job: Job) -> Shortlist:
-        """Return a shortlist for a few of the job's queries."""
-        chosen = storage.sample_rows(len(job.queries), 32)
-        queries = job.queries[chosen]
-        if job.radii is not None:
-            return Shortlist(self.data, self.metric, queries, None, job.radii[chosen])
-        no_radius = np.full(len(chosen), np.inf)
-        return Shortlist(self.data, self.metric, queries, job.k, no_radius, is_guessing=True)
+    # Cells, on all the features or on principal axes
 
-    # Principal axes
-
-    def _projections(self, job: Job, scan_cost: float) -> Iterator[tuple[Hashable, Option]]:
-        if not self.metric.embedding or self.n_features < 24 or self.n_rows < max(2000, 20 * job.k):
+    def _cells(self, job: Job, kind: str) -> Iterator[tuple[Hashable, Option]]:
+        if not self.survey.has_tight_points or self.n_features < 3 or self.n_rows < 40 * job.k:
             return
-        if self._effective_axes > self.n_features / 3:
-            return
-        kind = "far" if self._product_kind(job) == "far" else "ordinary"
-        per_call = 5 * NUMPY_CALLS + 20 * self.n_rows
+        n_cells = self._cell_count(1)
+        to_prepare, per_call, locating = self._cell_costs(n_cells, self.n_features)
+        to_prepare += COPY * self.n_rows * self.n_features
+        nearest_share = nearest_cell_count(job.k, self.n_rows, n_cells) / n_cells
 
-        def run_trial() -> Option:
-            points = storage.mapped(self.data, self._embedding.points)
-            frame = Frame.fit(points, always_center=True)  # centering tightens the bounds
-            frame = frame._replace(dtype=np.float64) if kind == "far" else frame
-            estimate = axes.try_axes(points, frame)
-            lifting = points.shape[1] * (COPY + MULTIPLY * estimate.fine)
-            coarse = 0.1 + MULTIPLY * (estimate.coarse + 3)
-            fine = 2 * CHECK + 1.3 * MULTIPLY * (estimate.fine + 3)
-            measuring = job.k * (1 + estimate.candidates) * self._measuring_cost
-            per_query = lifting + 3000 + 1000 * fine + measuring
-            per_query += self.n_rows * (coarse + estimate.leaf_share * (job.k / 5) ** 0.3 * fine)
+        def per_query(share: float) -> float:
+            n_pairs = max(share, 1.5 * nearest_share) * self.n_rows
+            return locating + n_pairs * 1.2 * _per_pair(self.n_features)
+
+        def estimate() -> Option:
+            cost = per_query(self.survey.share_of_cells(job, kind))
 
             def prepare() -> Option:
-                projection = axes.Projection(frame, estimate.axes, [estimate.coarse, estimate.fine])
-                # With small leaves, the time goes into calling numpy.
-                leaf_size = max(120, int(0.7 * self.n_rows**0.5))
-                strategy = Projected(self.data, self._embedding, projection, leaf_size)
-                return Option(0, per_call, per_query, strategy=strategy)
+                strategy = Clustered(self.survey.product_bound(kind), n_cells)
+                return Option(0, per_call, cost, strategy=strategy)
 
-            return Option(self.n_rows * (lifting + 100), per_call, per_query, prepare)
+            return Option(to_prepare, per_call, cost, prepare)
 
-        cost = axes.trial_cost(self.n_rows, self.n_features)
-        hoped = (1 - HOPED_SAVING) * scan_cost
-        yield ("projected", kind), Option(cost, per_call, hoped, run_trial)
+        yield ("cells", kind), Option(to_prepare, per_call, per_query(HOPED_SHARE), estimate)
 
-    # What the bounds need to know about the rows and the queries
+    def _projections(self, job: Job, scan_cost: float) -> Iterator[tuple[Hashable, Option]]:
+        survey, n_rows = self.survey, self.n_rows
+        if not self.metric.embedding or self.n_features < 24 or n_rows < max(2000, 20 * job.k):
+            return
+        kind = "far" if survey.product_kind(job, is_small=False) == "far" else "ordinary"
+        n_cells = self._cell_count(1.8)
+        building, per_call, locating = self._cell_costs(n_cells, 32)
 
-    def _is_small(self, job: Job) -> bool:
-        """Return whether all searches so far take less time than a closer look at the data."""
-        return (self._n_queries + 60 * self._n_calls) * self.n_rows * (self.n_features + 15) < 5e6
+        def look() -> Option:
+            if survey.effective_axes > self.n_features / 3:
+                return Option(np.inf, 0, 0)
+            hoped = (1 - HOPED_SAVING) * visited_share() * scan_cost
+            return Option(trial + building, 2 * per_call, hoped, run_trial)
 
-    def _product_kind(self, job: Job) -> str:
-        """Return which arithmetic suits the job: "small", "whole", "far" or "ordinary"."""
-        is_exact = partial(WholeProductBound.is_exact, n_features=self.n_features)
-        # One row is enough to rule out most data, without a pass over all of it.
-        may_be_whole = self._embedding is embeddings.UNCHANGED and is_exact(self._largest_in_first)
-        if may_be_whole and is_exact(self._largest_whole(job)):
-            return "whole"
-        if self._is_small(job):
-            return "small"
-        some = self._embedding.points(storage.sample(job.queries, 16))
-        return "far" if self._frame.is_far_from(some) else "ordinary"
+        def visited_share() -> float:
+            return survey.share_of_cells(job, kind) if survey.has_tight_points else 1
 
-    def _product_bound(self, kind: str, stored: bool = False) -> ProductBound:
-        if kind == "whole":
-            return WholeProductBound(self.data, self._embedding, Frame(None, 1, np.float32), stored)
-        if kind == "small":  # float64 needs no frame, and choosing one would take too long
-            return ProductBound(self.data, self._embedding, Frame(None, 1, np.float64), stored)
-        frame = self._frame._replace(dtype=np.float64) if kind == "far" else self._frame
-        return ProductBound(self.data, self._embedding, frame, stored)
+        def run_trial() -> Option:
+            frame = Frame.fit(survey.points, always_center=True)  # centering tightens the bounds
+            frame = frame._replace(dtype=np.float64) if kind == "far" else frame
+            found = axes.try_axes(survey.points, frame)
+            # The costs for each coarse width (down) and each fine width (across).
+            lifting = survey.points.shape[1] * (COPY / 2 + MULTIPLY * found.widths)
+            fine_share = np.minimum(1, found.cell_share[:, None] * (job.k / 5) ** 0.3)
+            per_row = visited_share() * _per_pair(found.widths[:, None])
+            per_row = per_row + fine_share * 1.3 * _per_pair(found.widths)
+            measuring = job.k * found.candidates * self.measuring
+            per_query = lifting + 2 * locating + 1.1 * n_rows * per_row + measuring
+            totals = n_rows * lifting + self._n_queries * per_query
+            totals[np.tril_indices(len(totals), -1)] = np.inf  # coarse must not be wider than fine
+            coarse, fine = np.unravel_index(totals.argmin(), totals.shape)
+            cost = per_query[coarse, fine]
 
-    def _gap_bound(self, combine: np.ufunc, low: float, high: float, whole: bool) -> GapBound:
-        grid = Grid.fit(self.data, low, high, whole)
-        if combine is np.maximum and FewGapsBound.suits(self.data, grid):
-            return FewGapsBound(self.data, combine, grid)
-        return GapBound(self.data, combine, grid)
+            def prepare() -> Option:
+                widths = WIDTHS or found.widths[[coarse, fine]].tolist()
+                projection = axes.Projection(frame, found.axes, widths)
+                bound = ProjectedBound(self.data, survey.embedding, projection)
+                return Option(0, 2 * per_call, cost, strategy=Clustered(bound, n_cells))
 
-    def _extent(self, job: Job) -> tuple[float, float, bool]:
-        """Return a range that holds all rows and queries, and whether all are whole numbers."""
-        low, high = self._range
-        query_low, query_high = storage.value_range(job.queries)
-        if (beyond := max(low - query_low, query_high - high)) > 0:
-            # Add a power of two, so that the next queries are likely to get the same range.
-            extra = 2.0 ** int(np.frexp(max(beyond, (high - low) / 16))[1])
-            low, high = low - extra, high + extra
-        return low, high, self._largest_whole(job) < 2**50 and low == round(low)
+            return Option(building + n_rows * lifting[fine], 2 * per_call, cost, prepare)
 
-    def _largest_whole(self, job: Job) -> float:
-        """Return 2^n - 1 at or above all absolute values, or infinity if any has a fraction."""
-        if self._largest_whole_in_data == np.inf:
-            return np.inf
-        largest = max(self._largest_whole_in_data, storage.largest_whole_number(job.queries))
-        return 2.0 ** int(largest).bit_length() - 1 if largest < 2**53 else np.inf
+        trial = axes.trial_cost(n_rows, self.n_features)
+        yield ("projected", kind), Option(trial + building, 2 * per_call, HOPED_SHARE * scan_cost, look)
 
-    def _is_mostly_orthogonal(self, job: Job) -> bool:
-        """Return whether most cosine distances tie at 1, which only an exact bound can settle."""
-        if self.metric.embedding is not embeddings.cosine or self._largest_whole(job) > 255:
-            return False
-        nonzero = storage.sample(self.data, 64) != 0
-        shares = nonzero.mean(axis=0)
-        return bool(shares @ shares - shares.sum() / len(nonzero) < 0.3)  # features in common
+    def _cell_count(self, factor: float) -> int:
+        """More cells take longer to build and skip more rows, so more queries call for more."""
+        per_root = min(max(self._n_queries**0.5 / 110, 0.3), 1.2)
+        return max(1, int(factor * per_root * self.n_rows**0.5))
 
-    @cached_property
-    def _measuring_cost(self) -> float:
-        """The cost of measuring one candidate, and of sorting it among the others."""
-        return 50 + self.n_features * MEASURE * (0.4 if self.data.dtype == np.uint8 else 1.5)
+    def _cell_costs(self, n_cells: int, n_axes: int) -> tuple[float, float, float]:
+        """Return the cost of building the cells, of one search, and of locating one query."""
+        building = 10_000 * n_cells + self.n_rows * (60 + 2 * n_axes + n_cells * _per_pair(n_axes))
+        return building, 3 * NUMPY_CALLS + 20_000 * n_cells, 5 * n_cells + 10 * n_axes
 
-    @cached_property
-    def _effective_axes(self) -> float:
-        is_tight = self.metric.embedding and not self.metric.combines_gaps and self._embedding.tight
-        return axes.effective_axes(
-            storage.mapped(self.data, self._embedding.points) if is_tight else self.data
-        )
 
-    @cached_property
-    def _embedding(self) -> embeddings.Embedding:
-        assert self.metric.embedding is not None
-        return self.metric.embedding(self.data)
+def _per_pair(n_axes):
+    """Return the cost of one bound from a matrix product, and of checking it."""
+    return CHECK + MULTIPLY * (n_axes + 2)
 
-    @cached_property
-    def _frame(self) -> Frame:
-        return Frame.fit(storage.mapped(self.data, self._embedding.points))
 
-    @cached_property
-    def _range(self) -> tuple[float, float]:
-        return storage.value_range(self.data)
-
-    @cached_property
-    def _largest_whole_in_data(self) -> float:
-        return storage.largest_whole_number(self.data)
-
-    @cached_property
-    def _largest_in_first(self) -> float:
-        return storage.largest_whole_number(self.data[:1])
-
-    @cached_property
-    def _dots_can_hold(self) -> bool:
-        return DotBound.can_hold(self.data)
+WIDTHS = None

@@ -19,6 +19,8 @@ from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.storage import Rows, SparseRows
 
 MOST_CANDIDATES = 2**18  # that wait to be measured
+EXTRA = 5
+MB = 20
 MOST_MATCHES = 2**20  # that a radius search holds for one batch of several queries
 
 
@@ -102,12 +104,6 @@ class Shortlist:
         np.fmin(self._guessed, self._prepared.widen(bounds), out=self._guessed)
         np.minimum(self.limit, self._guessed, out=self.limit)
 
-    def try_rows(self, rows: np.ndarray) -> None:
-        """Lower the radius by measuring `k` different rows for each query: (queries, k)."""
-        query_index = np.arange(len(rows)).repeat(rows.shape[1])
-        farthest = self._measure(query_index, rows.ravel()).reshape(rows.shape).max(axis=1)
-        self._shrink(np.minimum(self.radius, farthest))
-
     def limit_from(self, first_row: int) -> np.ndarray:
         """Return the limits for rows from `first_row` on, which lose a tie to any earlier row."""
         if not self._has_measured:
@@ -153,8 +149,7 @@ class Shortlist:
     def _after_the_most_promising(self, candidates: Matches, k: int) -> Matches:
         """Measure the lowest bounds first, so that the radius shrinks; return what is left."""
         n_queries = len(self.queries)
-        # With a loose bound, the k lowest are often not the k nearest. So take some more.
-        count = k + 10 if self._prepared.refine else k
+        count = k + EXTRA * self._has_measured
         enough_for_a_round = count + k
         while len(candidates.rows) > enough_for_a_round * n_queries:
             first = candidates._replace(distances=np.maximum(candidates.distances, 0)).order(count)
@@ -164,8 +159,7 @@ class Shortlist:
             candidates = candidates.where(others)
             count *= 6
             enough_for_a_round = 8 * count
-        worth_refining = (8 if self.data.dtype == np.uint8 else 3) * n_queries  # bytes are quick
-        if self._prepared.refine and len(candidates.rows) > worth_refining:
+        if self._prepared.refine and len(candidates.rows) > 3 * n_queries:
             tighter = self._prepared.refine(candidates.query_index, candidates.rows)
             return candidates.where(tighter <= self.limit[candidates.query_index])
         return candidates
@@ -212,7 +206,7 @@ class Shortlist:
             return sparse.measure(self.metric, self.queries, query_index, self.data, rows)
         distances = np.empty(len(rows))
         pair_bytes = self.data.shape[1] * (self.queries.dtype.itemsize + self.data.dtype.itemsize)
-        for part in chunks(len(rows), min(20 * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
+        for part in chunks(len(rows), min(MB * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
             distances[part] = self.metric.measure(
                 storage.take(self.queries, query_index[part]), storage.take(self.data, rows[part])
             )

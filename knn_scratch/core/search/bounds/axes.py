@@ -14,9 +14,8 @@ from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.bounds.frame import Frame, relative_error, squared_lengths, typical
 from knn_scratch.core.storage import Rows
 
-WIDTHS = (8, 16, 24, 32, 48, 64, 96, 128, 192)  # the numbers of axes to choose from
+WIDTHS = (8, 16, 24, 32, 48, 64, 96, 128, 160, 192)  # the numbers of axes to choose from
 TRIAL_QUERIES = 48
-MEASURING_COST = 200  # measuring five pairs takes as long as this many pairs in a matrix product
 
 
 class Projection:
@@ -70,13 +69,12 @@ def principal_axes(points: np.ndarray, n_axes: int) -> np.ndarray:
 
 
 class Estimate(NamedTuple):
-    """The best numbers of `axes` for a coarse and a fine bound, and how well they should do."""
+    """How well the bound should do with each of several numbers of the `axes`."""
 
     axes: np.ndarray
-    coarse: int
-    fine: int
-    leaf_share: float  # of the leaves, that the coarse bound does not rule out
-    candidates: float  # for each neighbor, that the fine bound does not rule out
+    widths: np.ndarray
+    cell_share: np.ndarray  # (widths,): of the cells, that hold a row which is not ruled out
+    candidates: np.ndarray  # (widths,): rows that are not ruled out, for each neighbor
 
 
 def try_axes(points: Rows, frame: Frame) -> Estimate:
@@ -101,18 +99,11 @@ def try_axes(points: Rows, frame: Frame) -> Estimate:
         passing[number] = max(1, np.count_nonzero(bounds <= nearest) / TRIAL_QUERIES)
 
     # Rules of thumb, fitted to images and generated tables: among all the points, more pass than
-    # in the sample, but those lie in fewer leaves.
+    # in the sample, but those lie in fewer cells.
     growth = len(points) / n_sampled
     candidates = np.minimum(passing ** (1.15 + 0.2 * np.log(growth)), passing * growth)
-    leaf_share = np.minimum(1, np.sqrt(passing / n_sampled) * (15 / growth) ** 0.4)
-    # The work for a query, in columns of a matrix product, for each coarse and fine width.
-    work = widths[:, None] + 1.3 * leaf_share[:, None] * (widths + 20)
-    work += candidates * MEASURING_COST * points.shape[1] / len(points)
-    work[np.tril_indices(len(widths), -1)] = np.inf  # the coarse bound must not be the wider one
-    coarse, fine = np.unravel_index(work.argmin(), work.shape)
-    return Estimate(
-        axes, int(widths[coarse]), int(widths[fine]), leaf_share.item(coarse), candidates.item(fine)
-    )
+    cell_share = np.minimum(1, np.sqrt(passing / n_sampled) * (15 / growth) ** 0.4)
+    return Estimate(axes, widths, cell_share, candidates)
 
 
 def effective_axes(points: Rows) -> float:

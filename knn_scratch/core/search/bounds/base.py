@@ -29,6 +29,9 @@ class PreparedQueries(NamedTuple):
     refine: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     """From the queries and rows of some pairs, gives tighter bounds, faster than measuring."""
 
+    coarse: np.ndarray | None = None
+    """A narrower table, for a looser and quicker bound in the same units."""
+
 
 class Bound(Protocol):
     """A lower bound on the distance from any query to each of the training rows."""

@@ -19,6 +19,7 @@ from knn_scratch.core.search.bounds.base import PreparedQueries
 from knn_scratch.core.search.bounds.frame import NO_LIMIT, Frame, relative_error, squared_lengths
 from knn_scratch.core.storage import Rows
 
+QW, QN = 1024, 512
 UNDERFLOW_ALLOWANCE = 2.0**-70  # covers numbers too small for float32
 
 
@@ -35,7 +36,7 @@ class ProductBound:
         lifted = storage.mapped(data, self.lift)
         self.table: Rows = storage.stored(lifted) if stored else lifted
         # A tile of wide rows needs more queries, to repay reading those rows.
-        self.tile_shape = 2**21 // lifted.shape[1], 1024 if lifted.shape[1] > 66 else 512
+        self.tile_shape = 2**21 // lifted.shape[1], QW if lifted.shape[1] > 66 else QN
         self.padding_row = padding_row(lifted.shape[1], frame.dtype)
 
     def margin(self, n_axes: int) -> float:
@@ -54,7 +55,7 @@ class ProductBound:
         """Lift the queries."""
         table = as_queries(self.lift(queries[:]))
         margin = self.margin(table.shape[1] - 2)
-        return PreparedQueries(table, self.limit, partial(_widen, table[:, -1].copy(), margin))
+        return PreparedQueries(table, self.limit, partial(widen, table[:, -1].copy(), margin))
 
     def limit(self, radius: np.ndarray) -> np.ndarray:
         """Return each radius as a squared distance between points."""
@@ -125,10 +126,10 @@ def padding_row(width: int, dtype: type[np.floating]) -> np.ndarray:
     return row
 
 
-def _widen(query_squares: np.ndarray, margin: float, bounds: np.ndarray) -> np.ndarray:
+def widen(query_squares: np.ndarray, margin: float, bounds: np.ndarray) -> np.ndarray:
     """Add back what the margin took. It acts on |x|^2 + |q|^2 <= 3 |q|^2 + 2 |x - q|^2."""
     if not margin:
         return bounds
     bounds = np.maximum(bounds, 0)
-    allowance = 4 * margin * query_squares + 4 * UNDERFLOW_ALLOWANCE
+    allowance = 4 * margin * query_squares + 8 * UNDERFLOW_ALLOWANCE
     return np.asarray(np.minimum(bounds * (1 + 3 * margin + 1e-5) + allowance, 2 * NO_LIMIT))
