@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_scratch.core import metrics, search, validation, voting
+from knn_scratch.core import metrics, search, storage, validation, voting
 from knn_scratch.core.estimators.regressors import r_squared
 from knn_scratch.core.matches import Neighbors
 from knn_scratch.core.splitting import copy_groups, fold_numbers
@@ -168,8 +168,9 @@ def _neighbors_in_other_folds(
     k = min(max_k, len(data) - int(np.bincount(fold).max()))
     found = Neighbors(np.empty((len(data), k)), np.empty((len(data), k), np.intp))
     for number in range(fold.max() + 1):
-        held_out, others = fold == number, np.flatnonzero(fold != number)
-        distances, places = search.index_for(data[others], metric).nearest(data[held_out], k)
+        held_out, others = np.flatnonzero(fold == number), np.flatnonzero(fold != number)
+        index = search.index_for(storage.subset(data, others), metric)
+        distances, places = index.nearest(storage.subset(data, held_out), k)
         found.distances[held_out], found.rows[held_out] = distances, others[places]
     return found
 

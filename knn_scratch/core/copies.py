@@ -1,5 +1,6 @@
 """Find the rows that are exact copies of an earlier row."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -18,9 +19,9 @@ def first_copy(data: Rows) -> np.ndarray:
     hashes = hash_rows(data)
     first = np.arange(len(data))
     unsettled = np.arange(len(data))
-    # Different rows can share a hash. Those rows go around again, among themselves.
+    # Different rows can share a bucket. Those rows go around again, among themselves.
     while len(unsettled):
-        proposed = unsettled[_first_equal(hashes[unsettled])]
+        proposed = unsettled[_first_in_bucket(hashes[unsettled])]
         repeated = proposed != unsettled
         unsettled, proposed = unsettled[repeated], proposed[repeated]
         equal = _are_equal(data, unsettled, proposed)
@@ -32,12 +33,14 @@ def first_copy(data: Rows) -> np.ndarray:
 def hash_rows(data: Rows) -> np.ndarray:
     """Return a number (rows,) for each row, such that equal rows get equal numbers."""
     if isinstance(data, SparseRows):
-        return np.asarray(data.matrix @ (_random_weights(data.shape[1]) / 2.0**64))
+        sums = data.matrix @ (_random_weights(data.shape[1]) / 2.0**64)
+        return np.asarray((sums + 0).view(np.uint64) * (_random_weights(1) | 1))
     hashes = np.empty(len(data), np.uint64)
     for part in storage.row_chunks(data):
         rows = np.add(data[part], data.dtype.type(0), order="C")  # this turns -0.0 into 0.0
-        # A round float64 differs only in its high bits, which a 64-bit product would lose.
-        bits = rows.view(f"u{min(rows.itemsize, 4)}")
+        bits = rows.view(f"u{math.gcd(rows[0].nbytes, 8)}")
+        if bits.itemsize == 8:  # round floats differ only in their high bits, which a product loses
+            bits ^= bits >> 32
         hashes[part] = np.einsum("ij,j->i", bits, _random_weights(bits.shape[1]))
     return hashes
 
@@ -59,11 +62,10 @@ def _are_equal(data: Rows, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     return equal
 
 
-def _first_equal(values: np.ndarray) -> np.ndarray:
-    """Return, for each value, the first position that holds it."""
-    order = values.argsort()
-    in_order = values[order]
-    (starts,) = np.concatenate([[True], in_order[1:] != in_order[:-1]]).nonzero()
-    first = np.empty(len(values), np.intp)
-    first[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(values)))
-    return first
+def _first_in_bucket(hashes: np.ndarray) -> np.ndarray:
+    """Put `hashes` into buckets by their leading bits; return the first position in each one's."""
+    n_bits = len(hashes).bit_length()
+    bucket = (hashes >> (64 - n_bits)).astype(np.intp)
+    first = np.full(2**n_bits, len(hashes))
+    np.minimum.at(first, bucket, np.arange(len(hashes)))
+    return first.take(bucket)

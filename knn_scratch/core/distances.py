@@ -65,7 +65,7 @@ def manhattan(a: np.ndarray, b: np.ndarray, add: Adder = add_up) -> np.ndarray:
     """Return the sum of the gaps."""
     gaps = _gaps(a, b)
     if gaps.dtype == np.uint8:
-        return np.asarray(gaps.sum(axis=-1, dtype=np.uint32), np.float64)
+        return _dot_of_bytes(gaps.astype(np.float32), np.ones(gaps.shape[-1], np.float32))
     return add(gaps)
 
 
@@ -92,7 +92,12 @@ def minkowski(
             gaps *= scales
         if p == np.inf:
             return _combine(np.maximum, gaps)
-        total = add(gaps * gaps * gaps if p == 3 else gaps**p)  # multiplying is ten times faster
+        if p != 3:
+            total = add(gaps**p)
+        elif scales is None and _both_bytes(a, b):  # nothing rounds, so any order of adding will do
+            total = np.asarray(np.vecdot(np.square(gaps), gaps))
+        else:
+            total = add(gaps * gaps * gaps)  # multiplying is ten times faster than a power
         distances: np.ndarray = total ** (1 / p)
         unsafe = (total < 1e-280) | (total == np.inf)
         if unsafe.any():  # the powers did not fit in a float: factor out the largest gap

@@ -38,12 +38,12 @@ def error_size(predicted: np.ndarray, actual: np.ndarray, copies: float = 1) -> 
 
     That is the root of the usual interval for a mean, here the mean of the squared errors.
     """
-    from scipy import stats
+    from scipy import special
 
     fit, squares = Fit(actual, predicted), (predicted - actual) ** 2
     margin, n = 0.0, max(2, fit.total / copies)
     if fit.total > 1:
-        margin = stats.t.ppf(0.975, n - 1) * squares.std(ddof=1) / math.sqrt(n)
+        margin = special.stdtrit(n - 1, 0.975) * squares.std(ddof=1) / math.sqrt(n)
     return {
         "total": fit.total,
         "rmse": fit.rmse,
@@ -62,7 +62,7 @@ def paired(wrong_before: np.ndarray, wrong_after: np.ndarray, copies: float = 1)
     >>> paired(np.ones(6, bool), np.zeros(6, bool))
     {'total': 6, 'before': 6, 'after': 0, 'fixed': 6, 'broken': 0, 'p': 0.03125}
     """
-    from scipy import stats
+    from scipy import special
 
     fixed = int(np.sum(wrong_before & ~wrong_after))
     broken = int(np.sum(~wrong_before & wrong_after))
@@ -73,7 +73,9 @@ def paired(wrong_before: np.ndarray, wrong_after: np.ndarray, copies: float = 1)
         "after": int(wrong_after.sum()),
         "fixed": fixed,
         "broken": broken,
-        "p": float(stats.binomtest(heads, heads + tails).pvalue) if heads + tails else 1.0,
+        "p": min(1.0, 2 * float(special.betainc(max(heads, tails), min(heads, tails) + 1, 0.5)))
+        if heads + tails
+        else 1.0,
     }
 
 
@@ -82,7 +84,7 @@ def paired_residuals(before: np.ndarray, after: np.ndarray, copies: float = 1) -
 
     In the result, `before` and `after` are RMSEs. `fixed` counts the rows that came closer.
     """
-    from scipy import stats
+    from scipy import special
 
     gains = before**2 - after**2
     # The same neighbors in another order give a mean that differs only by rounding.
@@ -90,7 +92,7 @@ def paired_residuals(before: np.ndarray, after: np.ndarray, copies: float = 1) -
     p, n = 1.0, max(2, len(gains) / copies)
     if np.ptp(gains) > 0:  # without any spread among the gains, the test is undefined
         t = gains.mean() / gains.std(ddof=1) * math.sqrt(n)
-        p = float(2 * stats.t.sf(abs(t), n - 1))
+        p = float(2 * special.stdtr(n - 1, -abs(t)))
     return {
         "total": len(gains),
         "before": math.sqrt(np.mean(before**2)),

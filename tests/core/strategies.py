@@ -8,6 +8,7 @@ from knn_scratch.core.search.bounds.dots import DotBound
 from knn_scratch.core.search.bounds.frame import Frame
 from knn_scratch.core.search.bounds.gaps import FewGapsBound, GapBound, Grid, PointGapBound
 from knn_scratch.core.search.bounds.measured import MeasuredBound
+from knn_scratch.core.search.bounds.packed import PackedBound
 from knn_scratch.core.search.bounds.product import ProductBound, WholeProductBound
 from knn_scratch.core.search.bounds.projected import ProjectedBound
 from knn_scratch.core.search.clustered import Clustered
@@ -80,6 +81,7 @@ def strategies_for(data, metric, queries):
     if metric is metrics.EUCLIDEAN and WholeProductBound.is_exact(largest, data.shape[1]):
         scanned["whole"] = WholeProductBound(data, embedding, Frame(None, 1, np.float32))
         others["whole tree"] = Tree(scanned["whole"], 4)
+        scanned["packed"] = PackedBound(scanned["whole"])
         others["whole cells"] = Clustered(scanned["whole"], n_cells)
     if metric.combines_gaps:
         grid = Grid.fit(data, *storage.value_range(both), largest < 2**50)

@@ -12,7 +12,15 @@ from strategies import CASES, fitted_to, forced, projection_of, settings_for, st
 
 from knn_scratch import NearestNeighbors, reference
 from knn_scratch.core import copies, embeddings, metrics
-from knn_scratch.core.search import Index, cells, clustered, planner, scan, shortlist, snapshot, tree
+from knn_scratch.core.search import (
+    Index,
+    clustered,
+    planner,
+    scan,
+    shortlist,
+    snapshot,
+    tree,
+)
 from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.bounds.projected import ProjectedBound
 from knn_scratch.core.search.planner import Planner

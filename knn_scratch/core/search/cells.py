@@ -93,7 +93,9 @@ class Cells:
                 members = self.table[starts[cell] : starts[cell + 1]]
                 (members @ (columns - columns[:, cell, None])).min(axis=0, out=least[cell])
 
-        for_each(fill, shares(len(least), 16), threads=self.table.size > 3000 * len(least) ** 0.5 * 8)
+        for_each(
+            fill, shares(len(least), 16), threads=self.table.size > 3000 * len(least) ** 0.5 * 8
+        )
         longest = np.maximum.reduceat(self.table[:, -2], self.starts[:-1])
         return np.ascontiguousarray(least.T - self._allowance(longest, self.centers[:, -2]))
 
@@ -141,4 +143,8 @@ def _grouped(center: np.ndarray, n_centers: int) -> tuple[np.ndarray, np.ndarray
     by_size = sizes.argsort(kind="stable")
     starts = np.append(0, sizes[by_size].cumsum())
     moved_by = (sizes.cumsum() - sizes)[by_size] - starts[:-1]
-    return order.take(np.arange(len(order)) + moved_by.repeat(sizes[by_size])), starts, owner[by_size]
+    return (
+        order.take(np.arange(len(order)) + moved_by.repeat(sizes[by_size])),
+        starts,
+        owner[by_size],
+    )

@@ -58,7 +58,9 @@ class Clustered:
         if queries.coarse is not None:
             passes = np.empty(len(visits), bool)
             for tile in self._tiles(self.coarse, queries.coarse, visits):
-                passes[tile.visits] = tile.bounds.min(axis=0) <= shortlist.limit.take(tile.query_index)
+                passes[tile.visits] = tile.bounds.min(axis=0) <= shortlist.limit.take(
+                    tile.query_index
+                )
             visits = visits.compress(passes)
         for tile in self._tiles(self.fine, queries.table, visits):
             shortlist.offer(*self._within(tile, shortlist.limit))

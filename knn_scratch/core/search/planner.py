@@ -7,7 +7,7 @@ All costs are nanoseconds on one core of a laptop. Only their ratios matter.
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ MULTIPLY = 0.0152  # one multiply-and-add in a float32 matrix product
 GAP = 0.11  # one gap between two small integers
 MEASURE = 0.8  # one feature of one pair, by the metric's own formula
 COPY = 1.0  # converting one value
+READ = 0.2  # fetching one stored value from memory, which each search does once
 CHECK = 0.2  # storing one bound, and comparing it with its limit
 VISIT = 100  # one query's way to one leaf of a tree
 NUMPY_CALLS = 100_000  # the hundred or so calls to numpy that any batch needs
@@ -148,7 +149,14 @@ class Planner:
             setup, lifting = NUMPY_CALLS / 2, COPY * size / 2
             yield ("lifting", kind), self._scan(make_product, setup, lifting, cost + lifting / 256)
             make_stored = partial(survey.product_bound, kind, stored=True)
-            yield ("product", kind), self._scan(make_stored, setup + 2.5 * lifting, size / 5, cost)
+            setup += 2.5 * lifting
+            yield ("product", kind), self._scan(make_stored, setup, READ * size, cost)
+            if kind == "whole" and self.n_features >= 24 and (count := survey.packed_count) > 1:
+                cost += n_rows * (CHECK / 2 - MULTIPLY * self.n_features * (1 - 1 / count))
+                yield (
+                    "packed",
+                    self._scan(survey.packed_bound, setup + lifting / 2, READ * size, cost),
+                )
 
     def _sparse_scan(self, job: Job) -> tuple[Hashable, Option]:
         metric = self.metric
@@ -228,13 +236,14 @@ class Planner:
             return locating + n_pairs * 1.2 * _per_pair(self.n_features)
 
         def estimate() -> Option:
-            cost = per_query(self.survey.share_of_cells(job, kind))
+            share = self.survey.share_of_cells(job, kind)
+            cost, reading = per_query(share), READ * share * self.n_rows * self.n_features
 
             def prepare() -> Option:
                 strategy = Clustered(self.survey.product_bound(kind), n_cells)
-                return Option(0, per_call, cost, strategy=strategy)
+                return Option(0, per_call + reading, cost, strategy=strategy)
 
-            return Option(to_prepare, per_call, cost, prepare)
+            return Option(to_prepare, per_call + reading, cost, prepare)
 
         yield ("cells", kind), Option(to_prepare, per_call, per_query(HOPED_SHARE), estimate)
 
@@ -266,13 +275,14 @@ class Planner:
             per_row = per_row + fine_share * 1.3 * _per_pair(found.widths)
             measuring = job.k * found.candidates * self.measuring
             per_query = lifting + 2 * locating + 1.1 * n_rows * per_row + measuring
-            totals = n_rows * lifting + self._n_queries * per_query
+            # The widths are kept for later searches, so do not choose them for very few queries.
+            totals = n_rows * lifting + max(self._n_queries, n_rows // 10) * per_query
             totals[np.tril_indices(len(totals), -1)] = np.inf  # coarse must not be wider than fine
             coarse, fine = np.unravel_index(totals.argmin(), totals.shape)
             cost = per_query[coarse, fine]
 
             def prepare() -> Option:
-                widths = WIDTHS or found.widths[[coarse, fine]].tolist()
+                widths = found.widths[[coarse, fine]].tolist()
                 projection = axes.Projection(frame, found.axes, widths)
                 bound = ProjectedBound(self.data, survey.embedding, projection)
                 return Option(0, 2 * per_call, cost, strategy=Clustered(bound, n_cells))
@@ -280,7 +290,10 @@ class Planner:
             return Option(building + n_rows * lifting[fine], 2 * per_call, cost, prepare)
 
         trial = axes.trial_cost(n_rows, self.n_features)
-        yield ("projected", kind), Option(trial + building, 2 * per_call, HOPED_SHARE * scan_cost, look)
+        yield (
+            ("projected", kind),
+            Option(trial + building, 2 * per_call, HOPED_SHARE * scan_cost, look),
+        )
 
     def _cell_count(self, factor: float) -> int:
         """More cells take longer to build and skip more rows, so more queries call for more."""
@@ -290,12 +303,9 @@ class Planner:
     def _cell_costs(self, n_cells: int, n_axes: int) -> tuple[float, float, float]:
         """Return the cost of building the cells, of one search, and of locating one query."""
         building = 10_000 * n_cells + self.n_rows * (60 + 2 * n_axes + n_cells * _per_pair(n_axes))
-        return building, 3 * NUMPY_CALLS + 20_000 * n_cells, 5 * n_cells + 10 * n_axes
+        return building, 3 * NUMPY_CALLS + 10_000 * n_cells, 5 * n_cells + 10 * n_axes
 
 
-def _per_pair(n_axes):
+def _per_pair(n_axes: Any) -> Any:
     """Return the cost of one bound from a matrix product, and of checking it."""
     return CHECK + MULTIPLY * (n_axes + 2)
-
-
-WIDTHS = None

@@ -41,10 +41,14 @@ class Scan:
 
         for number, rows in enumerate(later, start=2):
             stop_if_cancelled()
-            query_index, found, bounds = _offer(shortlist, self.bound.tile(rows, queries), rows.start)
+            query_index, found, bounds = _offer(
+                shortlist, self.bound.tile(rows, queries), rows.start
+            )
             if shortlist.is_guessing:
                 # Only a candidate can lower the guess, so the rest of the tile does not matter.
-                np.minimum.at(by_query.ravel(), query_index * n_bins + (found & (n_bins - 1)), bounds)
+                np.minimum.at(
+                    by_query.ravel(), query_index * n_bins + (found & (n_bins - 1)), bounds
+                )
                 # The guess changes less and less, so update it at tiles 2, 4, 8, ... and last.
                 if number.bit_count() == 1 or rows.stop == self.n_rows:
                     shortlist.guess(kth_lowest(by_query, k))

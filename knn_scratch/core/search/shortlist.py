@@ -19,8 +19,6 @@ from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.storage import Rows, SparseRows
 
 MOST_CANDIDATES = 2**18  # that wait to be measured
-EXTRA = 5
-MB = 20
 MOST_MATCHES = 2**20  # that a radius search holds for one batch of several queries
 
 
@@ -149,8 +147,7 @@ class Shortlist:
     def _after_the_most_promising(self, candidates: Matches, k: int) -> Matches:
         """Measure the lowest bounds first, so that the radius shrinks; return what is left."""
         n_queries = len(self.queries)
-        count = k + EXTRA * self._has_measured
-        enough_for_a_round = count + k
+        count, enough_for_a_round = k, 2 * k
         while len(candidates.rows) > enough_for_a_round * n_queries:
             first = candidates._replace(distances=np.maximum(candidates.distances, 0)).order(count)
             self._keep(candidates.take(first))
@@ -206,7 +203,7 @@ class Shortlist:
             return sparse.measure(self.metric, self.queries, query_index, self.data, rows)
         distances = np.empty(len(rows))
         pair_bytes = self.data.shape[1] * (self.queries.dtype.itemsize + self.data.dtype.itemsize)
-        for part in chunks(len(rows), min(MB * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
+        for part in chunks(len(rows), min(20 * CACHE_CELLS // pair_bytes, CACHE_CELLS // 4)):
             distances[part] = self.metric.measure(
                 storage.take(self.queries, query_index[part]), storage.take(self.data, rows[part])
             )

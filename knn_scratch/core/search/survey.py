@@ -15,6 +15,7 @@ from knn_scratch.core.search.bounds import axes
 from knn_scratch.core.search.bounds.dots import DotBound
 from knn_scratch.core.search.bounds.frame import Frame
 from knn_scratch.core.search.bounds.gaps import FewGapsBound, GapBound, Grid
+from knn_scratch.core.search.bounds.packed import EXACT_BITS, PackedBound, bits_for
 from knn_scratch.core.search.bounds.product import ProductBound, WholeProductBound
 from knn_scratch.core.search.shortlist import Shortlist
 from knn_scratch.core.storage import Rows
@@ -64,6 +65,10 @@ class Survey:
             self._stored[kind] = bound
         return bound
 
+    def packed_bound(self) -> PackedBound:
+        """Return a bound for very small whole numbers."""
+        return PackedBound(self.product_bound("whole", stored=True))
+
     def gap_bound(self, combine: np.ufunc, low: float, high: float, whole: bool) -> GapBound:
         """Return a bound for rows and queries that have this `extent`."""
         grid = Grid.fit(self.data, low, high, whole)
@@ -103,15 +108,18 @@ class Survey:
         return self._shares[kind]
 
     def _share_of_cells(self, job: Job, bound: ProductBound) -> float:
-        chosen = storage.sample_rows(len(job.queries), 16)
-        queries = bound.prepare(job.queries[chosen])
         # The nearest of every k-th row is about as far as the k-th nearest of all.
-        rows = storage.sample(bound.table, max(64, min(len(self.data) // job.k, 2000)))
+        some = storage.sample_rows(len(self.data), 16 + max(64, min(len(self.data) // job.k, 2000)))
+        rows = bound.table[some[16:]]
+        has_enough = len(job.queries) >= 16  # if not, training rows stand in for later queries
+        queries = bound.prepare(
+            storage.sample(job.queries, 16) if has_enough else self.data[some[:16]]
+        )
         if job.radii is None:
             squares = (queries.table @ rows.T).min(axis=1)
             squares *= min(1, len(rows) * job.k / len(self.data)) ** (1 / 6)  # if there are fewer
         else:
-            squares = queries.limit(job.radii[chosen])
+            squares = queries.limit(np.median(job.radii, keepdims=True))
         return cells.expected_share(queries.table, rows[:64], squares)
 
     def trial(self, job: Job) -> Shortlist:
@@ -133,6 +141,13 @@ class Survey:
     def effective_axes(self) -> float:
         """How many principal axes carry the rows' spread."""
         return axes.effective_axes(self.points if self.has_tight_points else self.data)
+
+    @cached_property
+    def packed_count(self) -> int:
+        """How many queries that are like the rows a `PackedBound` would pack together."""
+        some = storage.sample(self.data, 32).astype(np.float64)
+        largest = np.vecdot(some, some).max() * (4 if some.min() < 0 else 2)
+        return EXACT_BITS // bits_for(1.2 * largest)  # other rows may be a little longer
 
     @cached_property
     def embedding(self) -> embeddings.Embedding:

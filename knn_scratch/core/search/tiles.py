@@ -60,6 +60,13 @@ def lowest_in_groups(tile: np.ndarray, n_groups: int) -> np.ndarray:
     """Deal the rows of `tile` into groups; return each group's minimum: (groups, columns)."""
     if n_groups >= len(tile):
         return tile
+    if not tile.flags.c_contiguous and len(tile) >= 32 * n_groups:
+        # In this layout numpy is fast only with many groups, so take two steps.
+        tile = np.ascontiguousarray(_dealt(tile, len(tile) // (8 * n_groups) * n_groups))
+    return _dealt(tile, n_groups)
+
+
+def _dealt(tile: np.ndarray, n_groups: int) -> np.ndarray:
     n_left = len(tile) % n_groups
     lowest = np.minimum.reduce(tile[: len(tile) - n_left].reshape(-1, n_groups, tile.shape[1]))
     if n_left:

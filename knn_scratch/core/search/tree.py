@@ -64,8 +64,8 @@ class _Walk:
         self.tree, self.shortlist, self.queries = tree, shortlist, queries
         points = tree.bound.query_points(queries.table)
         self.points = np.concatenate([points, -points], axis=1)  # to match the boxes
-        # A query's *home* is the deepest node around it that has at least 2k rows.
-        self.home_level = tree.deepest_level_with(2 * (shortlist.k or 1))
+        # A query's *home* is the deepest node around it that has at least 4k rows.
+        self.home_level = tree.deepest_level_with(4 * (shortlist.k or 1))
 
     def leaves_within_limit(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Search the homes, then yield visits to all the other leaves within the limit."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_scratch.core import storage
+from knn_scratch.core.parallel import for_each, shares
 from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.bounds.frame import Frame, relative_error, squared_lengths, typical
 from knn_scratch.core.storage import Rows
@@ -62,9 +63,9 @@ def principal_axes(points: np.ndarray, n_axes: int) -> np.ndarray:
     Multiplying by points.T @ points stretches any vector toward the directions of most
     spread. One round is enough, since poor axes can only cost time.
     """
-    points = points / np.abs(points).max(initial=2.0**-60)
-    basis = np.linalg.qr(points.T @ (points @ points[:n_axes].T)).Q
-    inside = points @ basis
+    stretched = _times(points.T, _near_one(_times(points, points[:n_axes].T)))
+    basis = np.linalg.qr(stretched).Q
+    inside = _near_one(_times(points, basis))
     return np.asarray(basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, ::-1])
 
 
@@ -88,7 +89,7 @@ def try_axes(points: Rows, frame: Frame) -> Estimate:
     nearest = (both_squares - 2 * placed[queries] @ placed[rows].T).min(axis=1, keepdims=True)
 
     # For each width, count the rows that its bound fails to put beyond the nearest row.
-    projected = placed @ axes
+    projected = _times(placed, axes)
     widths = np.array([width for width in WIDTHS if width < axes.shape[1]] + [axes.shape[1]])
     passing = np.empty(len(widths))
     for number, width in enumerate(widths):
@@ -125,9 +126,25 @@ def effective_axes(points: Rows) -> float:
 
 
 def trial_cost(n_points: int, n_features: int) -> float:
-    """Return the nanoseconds that `try_axes` takes, on the one core that it keeps busy."""
+    """Return the nanoseconds that `try_axes` takes."""
     n_sampled, n_axes = _trial_size(n_points, n_features)
     return 1e6 + n_features * (n_sampled * (4 + 0.08 * n_axes) + 0.4 * n_axes**2)
+
+
+def _times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Return `left @ right`, on all cores."""
+    result = np.empty((len(left), right.shape[1]), left.dtype)
+
+    def multiply(rows: slice) -> None:
+        np.matmul(left[rows], right, out=result[rows])
+
+    for_each(multiply, shares(len(left), len(left)), threads=left.size * right.shape[1] > 2**24)
+    return result
+
+
+def _near_one(values: np.ndarray) -> np.ndarray:
+    """Scale `values`, so that multiplying them again cannot overflow."""
+    return np.asarray(values / np.abs(values).max(initial=2.0**-60))
 
 
 def _trial_size(n_points: int, n_features: int) -> tuple[int, int]:

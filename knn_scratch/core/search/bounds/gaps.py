@@ -101,12 +101,15 @@ class GapBound:
     def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
         """Return the combined gaps, in steps: (rows, queries)."""
         columns = self.columns[:, rows]
-        totals = np.zeros((len(queries.table), columns.shape[1]), self.total_type)
+        totals = np.empty((len(queries.table), columns.shape[1]), self.total_type)
         n_features = min(self.features_at_once, BLOCK_BYTES // columns[0].nbytes + 1)
         for features in chunks(len(columns), n_features):
             for part, gaps in self._gaps(columns[features], queries.table.T[features]):
+                if features.start == 0 and self.gap_type == self.total_type:
+                    self.combine.reduce(gaps, axis=0, dtype=self.gap_type, out=totals[part])
+                    continue
                 combined = self.combine.reduce(gaps, axis=0, dtype=self.gap_type)
-                self.combine(totals[part], combined, out=totals[part])
+                self.combine(totals[part] if features.start else 0, combined, out=totals[part])
         return totals.T
 
     def _gaps(self, columns: np.ndarray, values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -181,12 +184,11 @@ class PointGapBound(GapBound):
 
     def between(self, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return the combined gaps, for many groups of queries and rows at once."""
-        with unbuffered():
-            totals: np.ndarray = np.abs(queries[..., :, None, 0] - rows[..., None, :, 0])
-            gaps = np.empty_like(totals)
-            for feature in range(1, queries.shape[-1]):
-                np.subtract(queries[..., :, None, feature], rows[..., None, :, feature], out=gaps)
-                self.combine(totals, np.abs(gaps, out=gaps), out=totals)
+        totals: np.ndarray = np.abs(queries[..., :, None, 0] - rows[..., None, :, 0])
+        gaps = np.empty_like(totals)
+        for feature in range(1, queries.shape[-1]):
+            np.subtract(queries[..., :, None, feature], rows[..., None, :, feature], out=gaps)
+            self.combine(totals, np.abs(gaps, out=gaps), out=totals)
         return totals
 
     def row_points(self, table: np.ndarray) -> np.ndarray:

@@ -19,7 +19,6 @@ from knn_scratch.core.search.bounds.base import PreparedQueries
 from knn_scratch.core.search.bounds.frame import NO_LIMIT, Frame, relative_error, squared_lengths
 from knn_scratch.core.storage import Rows
 
-QW, QN = 1024, 512
 UNDERFLOW_ALLOWANCE = 2.0**-70  # covers numbers too small for float32
 
 
@@ -33,11 +32,13 @@ class ProductBound:
     ) -> None:
         """If the lifted rows are not `stored`, each tile lifts its rows again."""
         self.embedding, self.frame = embedding, frame
-        lifted = storage.mapped(data, self.lift)
+        width = embedding.points(data[:1]).shape[1] + 2
+        shape, dtype = (len(data), width), np.dtype(frame.dtype)
+        lifted = storage.ComputedRows(shape, dtype, lambda rows: self.lift(data[rows]))
         self.table: Rows = storage.stored(lifted) if stored else lifted
         # A tile of wide rows needs more queries, to repay reading those rows.
-        self.tile_shape = 2**21 // lifted.shape[1], QW if lifted.shape[1] > 66 else QN
-        self.padding_row = padding_row(lifted.shape[1], frame.dtype)
+        self.tile_shape = 2**21 // width, 1024 if width > 66 else 512
+        self.padding_row = padding_row(width, frame.dtype)
 
     def margin(self, n_axes: int) -> float:
         """Return the share by which squared lengths are reduced."""
