@@ -68,4 +68,4 @@ def _first_in_bucket(hashes: np.ndarray) -> np.ndarray:
     bucket = (hashes >> (64 - n_bits)).astype(np.intp)
     first = np.full(2**n_bits, len(hashes))
     np.minimum.at(first, bucket, np.arange(len(hashes)))
-    return first.take(bucket)
+    return np.asarray(first.take(bucket))

@@ -122,7 +122,7 @@ def _emptying(items: deque[Item]) -> Iterator[Item]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    """Return helper threads, which are kept because starting one takes as long as a small search."""
+    """Return the helper threads. They are kept, as starting one takes as long as a search can."""
     return ThreadPoolExecutor(max_workers=256, thread_name_prefix="knn_scratch")
 
 

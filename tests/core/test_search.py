@@ -120,7 +120,7 @@ def test_small_tiles_and_many_rounds_change_nothing(kind, name, monkeypatch):
     monkeypatch.setattr(shortlist, "MOST_CANDIDATES", 10)
     monkeypatch.setattr(tree, "MOST_VISITS", 10)
     monkeypatch.setattr(tree, "TILE_CELLS", 500)
-    monkeypatch.setattr(clustered, "TILE_CELLS", 100)
+    monkeypatch.setattr(clustered, "TILE_SIZE", 100)
     monkeypatch.setattr(scan, "TILE_BYTES", 4000)
     data, metric = KINDS[kind](np.random.default_rng(2), (2100, 4)), metrics.resolve(name)
     for found in run_each(data, data[-12:], 7, metric).values():

@@ -5,8 +5,10 @@ Take two centers: a query's nearest one, its *home*, and that of another cell. T
     lean(p) = |p - home|^2 - |p - center|^2
 
 says how far a point p leans toward the other cell. It is linear in p: a step of length r changes
-it by at most 2 r |home - center|. So if all the rows of that cell lean more than that much
-farther than the query does, none of them is within r of the query.
+it by at most 2 r |home - center|. So if even the cell's least lean is more than that above the
+query's, no point of the cell is within r of the query.
+
+All points here are lifted, as in bounds/product.py, so a product gives their squared distances.
 """
 
 from typing import NamedTuple
@@ -19,42 +21,40 @@ from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.bounds.frame import relative_error, squared_lengths
 
 SAMPLE_PER_CELL = 12  # k-means sees only this many points for each center
-ROUNDS = 2
+ROUNDS = 2  # of k-means; poor centers can only cost time
 OVERSIZE = 3  # a cell with this many times the average number of points is cut up
-BLOCK = 4 * CACHE_CELLS  # distances to centers that are computed at once
+MOST_AXES = 10_000  # with more, the allowance for rounding would leave no cell to skip
 
 
 class Located(NamedTuple):
     """Where some queries lie among the cells."""
 
-    squares: np.ndarray  # (queries, cells): lower bounds on the squared distances to the centers
+    squares: np.ndarray  # (queries, cells): the squared distances to the centers
     home: np.ndarray  # (queries,)
-    home_squares: np.ndarray  # (queries,): upper bounds on the squared distances to the homes
+    home_squares: np.ndarray  # (queries,): those to the homes, plus an allowance for rounding
 
 
 class Cells:
-    """About `n_cells` groups of `lifted` points (points, axes + 2), from smallest to largest.
+    """About `n_cells` groups of `points` (points, axes + 2), from the smallest to the largest.
 
-    Cell i holds the `sizes[i]` points `order[starts[i] : starts[i + 1]]`. The `table` has the
-    lifted points in that order.
+    Cell i holds the `sizes[i]` points whose numbers are `order[starts[i] : starts[i + 1]]`.
+    The `table` has the points themselves in that order.
     """
 
-    def __init__(self, lifted: np.ndarray, n_cells: int) -> None:
-        self.margin = 8 * relative_error(lifted.shape[1], lifted.dtype.type)
-        centers = self._k_means(lifted, min(n_cells, len(lifted)))
-        nearest = _nearest_center(lifted, centers)
-        self.order, self.starts, center_of_cell = _grouped(nearest, len(centers))
-        self.sizes = np.diff(self.starts)
-        self.table = lifted.take(self.order, axis=0)
-        self.centers = centers[center_of_cell]  # lifted
+    def __init__(self, points: np.ndarray, n_cells: int) -> None:
+        self.margin = 8 * relative_error(points.shape[1], points.dtype.type)
+        centers = self._k_means(points, min(n_cells, len(points)))
+        self.order, self.starts, center_of_cell = _grouped(points, centers)
+        self.sizes, self.table = np.diff(self.starts), points.take(self.order, axis=0)
+        self.centers = centers[center_of_cell]
         columns = product.as_queries(self.centers).T.copy()
         self.least_lean = self._least_lean(columns)  # (home, cell)
         between = self.centers @ columns
         between += self._allowance(self.centers[:, None, -2], self.centers[:, -2])
-        self.slope = np.sqrt(between) * 2.0001  # (home, cell); the 0.0001 is for rounding
+        self.slope = 2.0001 * np.sqrt(between)  # (home, cell); the 0.0001 is for rounding
 
     def locate(self, queries: np.ndarray) -> Located:
-        """Compare lifted `queries` (queries, axes + 2) with all the centers."""
+        """Compare `queries` (queries, axes + 2) with all the centers."""
         squares = queries @ self.centers.T
         home = squares.argmin(axis=1)
         to_home = squares[np.arange(len(home)), home]
@@ -73,12 +73,12 @@ class Cells:
             marks[:, part] = (self.least_lean.take(home[part], axis=0) <= most_lean).T
         return marks
 
-    def _k_means(self, lifted: np.ndarray, n_centers: int) -> np.ndarray:
+    def _k_means(self, points: np.ndarray, n_centers: int) -> np.ndarray:
         """Start from random points, and move each center to the mean of those nearest to it."""
-        some = storage.sample(lifted, SAMPLE_PER_CELL * n_centers)
+        some = storage.sample(points, SAMPLE_PER_CELL * n_centers)
         centers = some[:n_centers]
         for _ in range(ROUNDS):
-            order, starts, _ = _grouped(_nearest_center(some, centers), len(centers))
+            order, starts, _ = _grouped(some, centers)
             sums = np.add.reduceat(some.take(order, axis=0), starts[:-1])
             centers = sums / sums[:, -1:]  # the last column counts the points
             product.append_lengths(centers, squared_lengths(centers[:, :-2]), self.margin)
@@ -93,58 +93,57 @@ class Cells:
                 members = self.table[starts[cell] : starts[cell + 1]]
                 (members @ (columns - columns[:, cell, None])).min(axis=0, out=least[cell])
 
-        for_each(
-            fill, shares(len(least), 16), threads=self.table.size > 3000 * len(least) ** 0.5 * 8
-        )
+        for_each(fill, shares(len(least), 16), threads=self.table.size > 4 * CACHE_CELLS)
         longest = np.maximum.reduceat(self.table[:, -2], self.starts[:-1])
         return np.ascontiguousarray(least.T - self._allowance(longest, self.centers[:, -2]))
 
     def _allowance(self, squares: np.ndarray, other_squares: np.ndarray) -> np.ndarray:
-        """Return what turns a lower bound between points of these lengths into an upper bound."""
-        return 2.1 * self.margin * (squares + other_squares) + 4 * product.UNDERFLOW_ALLOWANCE
+        """Return more than rounding can change a product of points with these squared lengths."""
+        allowance = 2.1 * self.margin * (squares + other_squares)
+        return np.asarray(allowance + 4 * product.UNDERFLOW_ALLOWANCE)
 
 
-def expected_share(queries: np.ndarray, centers: np.ndarray, squares: np.ndarray) -> float:
-    """Estimate the share of cells that lifted `queries` reach with these squared radii (queries,).
+def expected_share(queries: np.ndarray, centers: np.ndarray, squared_reach: np.ndarray) -> float:
+    """Estimate the share of the cells that `queries` reach, before any cells are made.
 
-    Random lifted points stand in for the `centers`, and their cells lean no less than 0.
+    A few random points stand in for the `centers`. No point of a cell has a lean below 0.
     """
     to_centers = queries @ centers.T
     between = product.as_queries(centers[to_centers.argmin(axis=1)]) @ centers.T
-    most_lean = 2 * np.sqrt(between.clip(0)) * np.sqrt(squares.clip(0))[:, None]
-    lean = to_centers - to_centers.min(axis=1, keepdims=True)
-    return float((lean <= 0.9 * most_lean).mean())  # real cells lean a little more
+    most_change = 2 * np.sqrt(between.clip(0)) * np.sqrt(squared_reach.clip(0))[:, None]
+    lean = to_centers.min(axis=1, keepdims=True) - to_centers
+    return float((lean + 0.9 * most_change >= 0).mean())  # 0.9, as real cells lean a little more
 
 
-def _nearest_center(lifted: np.ndarray, centers: np.ndarray) -> np.ndarray:
-    """Return the number (points,) of each lifted point's nearest lifted center."""
-    columns, nearest = product.as_queries(centers).T.copy(), np.empty(len(lifted), np.intp)
+def _grouped(points: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Group `points` by their nearest center, into cells that are neither empty nor oversize.
 
-    def fill(part: slice) -> None:
-        (lifted[part] @ columns).argmin(axis=1, out=nearest[part])
-
-    parts = list(chunks(len(lifted), BLOCK // len(centers)))
-    for_each(fill, parts, threads=len(parts) > 2)
-    return nearest
-
-
-def _grouped(center: np.ndarray, n_centers: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Group points by their `center` (points,) into cells that are neither empty nor oversize.
-
-    Returns the points in order, where each cell starts (cells + 1,), and each cell's center.
+    Returns the points' numbers in order, where each cell starts (cells + 1,), and its center.
     """
-    order = center.astype(np.min_scalar_type(n_centers)).argsort(kind="stable")
-    counts = np.bincount(center, minlength=n_centers)
-    largest = OVERSIZE * -(-len(center) // n_centers)
+    nearest = _nearest_center(points, centers)
+    order = nearest.astype(np.min_scalar_type(len(centers))).argsort(kind="stable")
+    counts = np.bincount(nearest, minlength=len(centers))
+    # Cut each center's points into as few pieces as will do.
+    largest = OVERSIZE * -(-len(points) // len(centers))
     n_pieces = -(-counts // largest)
-    owner = np.arange(n_centers).repeat(n_pieces)
-    piece = np.arange(len(owner)) - (n_pieces.cumsum() - n_pieces)[owner]
-    sizes = np.minimum(counts[owner] - piece * largest, largest)
+    center = np.arange(len(centers)).repeat(n_pieces)
+    piece = np.arange(len(center)) - (n_pieces.cumsum() - n_pieces)[center]
+    sizes = np.minimum(counts[center] - piece * largest, largest)
+    # Then move the pieces into order of size.
     by_size = sizes.argsort(kind="stable")
     starts = np.append(0, sizes[by_size].cumsum())
     moved_by = (sizes.cumsum() - sizes)[by_size] - starts[:-1]
-    return (
-        order.take(np.arange(len(order)) + moved_by.repeat(sizes[by_size])),
-        starts,
-        owner[by_size],
-    )
+    order = order.take(np.arange(len(order)) + moved_by.repeat(sizes[by_size]))
+    return order, starts, center[by_size]
+
+
+def _nearest_center(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """Return the number (points,) of each point's nearest center."""
+    columns, nearest = product.as_queries(centers).T.copy(), np.empty(len(points), np.intp)
+
+    def fill(part: slice) -> None:
+        (points[part] @ columns).argmin(axis=1, out=nearest[part])
+
+    parts = list(chunks(len(points), 4 * CACHE_CELLS // len(centers)))
+    for_each(fill, parts, threads=len(parts) > 2)
+    return nearest

@@ -19,6 +19,7 @@ from knn_scratch.core.search.bounds.frame import Frame
 from knn_scratch.core.search.bounds.gaps import PointGapBound
 from knn_scratch.core.search.bounds.measured import MeasuredBound
 from knn_scratch.core.search.bounds.projected import ProjectedBound
+from knn_scratch.core.search.cells import MOST_AXES
 from knn_scratch.core.search.clustered import Clustered, nearest_cell_count
 from knn_scratch.core.search.scan import Scan
 from knn_scratch.core.search.shortlist import Strategy
@@ -155,7 +156,7 @@ class Planner:
                 cost += n_rows * (CHECK / 2 - MULTIPLY * self.n_features * (1 - 1 / count))
                 yield (
                     "packed",
-                    self._scan(survey.packed_bound, setup + lifting / 2, READ * size, cost),
+                    self._scan(survey.packed_bound, setup, READ * size, cost),
                 )
 
     def _sparse_scan(self, job: Job) -> tuple[Hashable, Option]:
@@ -224,7 +225,8 @@ class Planner:
     # Cells, on all the features or on principal axes
 
     def _cells(self, job: Job, kind: str) -> Iterator[tuple[Hashable, Option]]:
-        if not self.survey.has_tight_points or self.n_features < 3 or self.n_rows < 40 * job.k:
+        suits_cells = 3 <= self.n_features <= MOST_AXES and self.n_rows >= 40 * job.k
+        if not (suits_cells and self.survey.has_tight_points):
             return
         n_cells = self._cell_count(1)
         to_prepare, per_call, locating = self._cell_costs(n_cells, self.n_features)
@@ -233,7 +235,7 @@ class Planner:
 
         def per_query(share: float) -> float:
             n_pairs = max(share, 1.5 * nearest_share) * self.n_rows
-            return locating + n_pairs * 1.2 * _per_pair(self.n_features)
+            return float(locating + n_pairs * 1.2 * _per_pair(self.n_features))
 
         def estimate() -> Option:
             share = self.survey.share_of_cells(job, kind)
@@ -257,7 +259,7 @@ class Planner:
 
         def look() -> Option:
             if survey.effective_axes > self.n_features / 3:
-                return Option(np.inf, 0, 0)
+                return Option(np.inf, 0, 0, run_trial)
             hoped = (1 - HOPED_SAVING) * visited_share() * scan_cost
             return Option(trial + building, 2 * per_call, hoped, run_trial)
 
@@ -290,10 +292,8 @@ class Planner:
             return Option(building + n_rows * lifting[fine], 2 * per_call, cost, prepare)
 
         trial = axes.trial_cost(n_rows, self.n_features)
-        yield (
-            ("projected", kind),
-            Option(trial + building, 2 * per_call, HOPED_SHARE * scan_cost, look),
-        )
+        hoped = HOPED_SHARE * scan_cost
+        yield ("projected", kind), Option(trial + building, 2 * per_call, hoped, look)
 
     def _cell_count(self, factor: float) -> int:
         """More cells take longer to build and skip more rows, so more queries call for more."""

@@ -111,10 +111,10 @@ class Survey:
         # The nearest of every k-th row is about as far as the k-th nearest of all.
         some = storage.sample_rows(len(self.data), 16 + max(64, min(len(self.data) // job.k, 2000)))
         rows = bound.table[some[16:]]
-        has_enough = len(job.queries) >= 16  # if not, training rows stand in for later queries
-        queries = bound.prepare(
-            storage.sample(job.queries, 16) if has_enough else self.data[some[:16]]
-        )
+        if len(job.queries) >= 16:
+            queries = bound.prepare(storage.sample(job.queries, 16))
+        else:  # training rows stand in for the queries that may follow
+            queries = bound.prepare(self.data[some[:16]])
         if job.radii is None:
             squares = (queries.table @ rows.T).min(axis=1)
             squares *= min(1, len(rows) * job.k / len(self.data)) ** (1 / 6)  # if there are fewer

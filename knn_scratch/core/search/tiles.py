@@ -4,15 +4,17 @@ import math
 
 import numpy as np
 
-LONG_RUN = 4096  # numpy is fastest on at least this many values that lie side by side
+LARGE = 2**16  # in a tile with fewer values, the plainest code is the fastest
+ROWS_AT_ONCE = 16  # numpy compares long runs of values fastest, so rows are joined end to end
 
 
 def within(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the row, column and value of each cell of `tile` within its column's `limit`."""
     n_rows, n_columns = tile.shape
     if tile.flags.c_contiguous:
-        at_once = math.gcd(n_rows, 64) if tile.size > 8 * LONG_RUN else 1  # for longer runs
-        cells = cells_within(tile.reshape(-1, at_once * n_columns), _repeated(limit, at_once))
+        at_once = math.gcd(n_rows, ROWS_AT_ONCE) if tile.size >= LARGE else 1
+        limits = limit if at_once == 1 else np.concatenate([limit] * at_once)
+        cells = cells_within(tile.reshape(-1, len(limits)), limits)
         rows = cells // n_columns
         return rows, cells - rows * n_columns, tile.take(cells)
     cells = cells_within(tile.T, limit[:, None])  # the tile is stored column by column
@@ -22,7 +24,7 @@ def within(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray,
 
 def cells_within(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
     """Return `np.flatnonzero(values <= limit)`, faster when few values pass."""
-    if values.size < 2**16:
+    if values.size < LARGE:
         return (values <= limit).ravel().nonzero()[0]
     passes = np.empty(values.size + -values.size % 8, bool)
     passes[values.size :] = False
@@ -53,7 +55,7 @@ def lowest_columns(values: np.ndarray, count: int) -> np.ndarray:
     keys = values.view(f"i{values.itemsize}") & ~last_bits
     keys |= np.arange(values.shape[1], dtype=keys.dtype)
     keys.partition(count - 1)
-    return np.bitwise_and(keys[:, :count], last_bits, dtype=np.intp)
+    return np.asarray(keys[:, :count] & last_bits, np.intp)
 
 
 def lowest_in_groups(tile: np.ndarray, n_groups: int) -> np.ndarray:
@@ -72,7 +74,3 @@ def _dealt(tile: np.ndarray, n_groups: int) -> np.ndarray:
     if n_left:
         np.minimum(lowest[:n_left], tile[-n_left:], out=lowest[:n_left])
     return np.asarray(lowest)
-
-
-def _repeated(limit, n):
-    return limit if n == 1 else limit[None].repeat(n, axis=0).ravel()
