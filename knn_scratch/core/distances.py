@@ -168,7 +168,7 @@ def cosine(a: np.ndarray, b: np.ndarray, add: Adder = add_up) -> np.ndarray:
     """
 
     def from_rows(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return cosine_from_dots(_dot(a, b, add), _dot(a, a, add), _dot(b, b, add), a.shape[-1])
+        return cosine_from_dots(*_dots(a, b, add), a.shape[-1])
 
     try:
         with np.errstate(over="raise", under="raise"):
@@ -334,11 +334,13 @@ def _near_one(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.ldexp(rows, -exponent[..., None]), exponent
 
 
-def _dot(a: np.ndarray, b: np.ndarray, add: Adder) -> np.ndarray:
-    """Return a . b in float64."""
+def _dots(a: np.ndarray, b: np.ndarray, add: Adder) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a . b, a . a and b . b in float64."""
     if _both_bytes(a, b):
-        return _dot_of_bytes(a.astype(np.float32), b.astype(np.float32))
-    return add(np.multiply(a, b, dtype=np.float64, order="C"))
+        a, b = a.astype(np.float32), b.astype(np.float32)
+        return _dot_of_bytes(a, b), _dot_of_bytes(a, a), _dot_of_bytes(b, b)
+    a, b = (np.asarray(rows, np.float64, order="C") for rows in (a, b))
+    return add(np.multiply(a, b, order="C")), add(a * a), add(b * b)
 
 
 def _dot_of_bytes(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -21,10 +21,6 @@ Item = TypeVar("Item")
 
 MOST_THREADS = 8  # by default; with more, the cores mostly wait for memory
 
-# Freeing one large array teaches Linux's allocator to keep freed memory. Otherwise it gives each
-# tile's memory back to the system, and fetching it again can cost more than the arithmetic.
-np.empty(30 * 2**20, np.uint8)
-
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 # BLAS has one thread setting for the whole process, so callers take turns to change it.
 _blas_turn = threading.RLock()
@@ -73,6 +69,7 @@ def for_each(work: Work, parts: Sequence[slice], threads: bool = True) -> None:
 
     numpy releases the interpreter lock while it computes, so threads are enough.
     """
+    _keep_freed_memory()
     with single_threaded_blas():
         if threads and len(parts) > 1 and core_count() > 1 and _cancelled.get() is None:
             _share_out(work, parts, min(len(parts), core_count()) - 1)
@@ -122,7 +119,7 @@ def _emptying(items: deque[Item]) -> Iterator[Item]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    """Return the helper threads. They are kept, as starting one takes as long as a search can."""
+    """Return the helper threads. They are kept, since starting them takes about a millisecond."""
     return ThreadPoolExecutor(max_workers=256, thread_name_prefix="knn_scratch")
 
 
@@ -136,15 +133,8 @@ def single_threaded_blas() -> Iterator[None]:
     if _blas_is_held.get() or _cancelled.get() is not None:  # by this thread, or by its caller
         yield
         return
-    with _blas_turn, _setting(_blas_is_held, True):
-        before = [(library, library.num_threads) for library in _blas_libraries()]
-        try:
-            for library, _ in before:
-                library.set_num_threads(1)
-            yield
-        finally:
-            for library, n_threads in before:
-                library.set_num_threads(n_threads)
+    with _blas_turn, _setting(_blas_is_held, True), _blas_libraries().limit(limits=1):
+        yield
 
 
 @contextmanager
@@ -180,5 +170,15 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 
 
 @cache
-def _blas_libraries() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+def _blas_libraries() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Free one large array, which teaches Linux's allocator to keep freed memory.
+
+    Otherwise it gives each tile's memory back to the system, and fetching it again can cost more
+    than the arithmetic.
+    """
+    np.empty(30 * 2**20, np.uint8)

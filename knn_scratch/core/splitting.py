@@ -23,9 +23,7 @@ def fold_numbers(
     regression: bool = False,
 ) -> np.ndarray:
     """Give each row a fold (rows,) by taking turns, one class after another."""
-    first = _first_rows(groups, len(labels))
-    order = _shuffled_by_class(labels, seed, regression)
-    firsts = order[first[order] == order]
+    first, firsts = _shuffled_groups(labels, seed, groups, regression)
     if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(firsts):
         copies = "" if len(firsts) == len(labels) else f", all copies of {len(firsts)},"
         raise InputError(
@@ -45,9 +43,7 @@ def held_out_rows(
     regression: bool = False,
 ) -> np.ndarray:
     """Return `size` test rows, in order. With copies, it may be more or fewer."""
-    first = _first_rows(groups, len(labels))
-    order = _shuffled_by_class(labels, seed, regression)
-    firsts = order[first[order] == order]
+    first, firsts = _shuffled_groups(labels, seed, groups, regression)
     n_chosen = max(1, size * len(firsts) // len(labels))
     chosen = firsts[(2 * np.arange(n_chosen) + 1) * len(firsts) // (2 * n_chosen)]
     return np.flatnonzero(np.isin(first, chosen))
@@ -119,6 +115,14 @@ def _is_finely_measured(values: np.ndarray, counts: np.ndarray) -> bool:
 def _number_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Give each different pair of codes a number, from 0: (rows,)."""
     return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
+
+
+def _shuffled_groups(
+    labels: np.ndarray, seed: int, groups: np.ndarray | None, regression: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first row of each row's group (rows,), and those first rows shuffled by class."""
+    first, order = _first_rows(groups, len(labels)), _shuffled_by_class(labels, seed, regression)
+    return first, order[first[order] == order]
 
 
 def _first_rows(groups: np.ndarray | None, n_rows: int) -> np.ndarray:

@@ -42,12 +42,12 @@ class ClassScore(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
-    """The `actual` and `predicted` labels (rows,). `seconds` covers fitting and predicting."""
+class Predictions:
+    """The `actual` and `predicted` values (rows,). `seconds` covers fitting and predicting."""
 
     actual: np.ndarray
     predicted: np.ndarray
-    seconds: float
+    seconds: float = 0.0
 
     @property
     def total(self) -> int:
@@ -56,8 +56,12 @@ class Evaluation:
 
     @property
     def errors(self) -> int:
-        """The number of test rows that got a wrong label."""
+        """The number of test rows whose prediction is not exactly right."""
         return int(np.count_nonzero(self.predicted != self.actual))
+
+
+class Evaluation(Predictions):
+    """Predictions of labels."""
 
     @property
     def accuracy(self) -> float:

@@ -1,34 +1,19 @@
 """Predict a test set's quantities and measure the misses."""
 
 import time
-from dataclasses import dataclass
 
 import numpy as np
 
 from knn_scratch.core.estimators import KNeighborsRegressor
 from knn_scratch.core.estimators.regressors import r_squared
 from knn_scratch.datasets import Dataset
+from knn_scratch.study.evaluation import Predictions
 
 RESAMPLES = 1000
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """The `actual` and `predicted` quantities (rows,). `seconds` covers fitting and predicting."""
-
-    actual: np.ndarray
-    predicted: np.ndarray
-    seconds: float = 0.0
-
-    @property
-    def total(self) -> int:
-        """The number of test rows."""
-        return len(self.actual)
-
-    @property
-    def errors(self) -> int:
-        """The number of predictions that are not exact."""
-        return int(np.count_nonzero(self.predicted != self.actual))
+class Fit(Predictions):
+    """Predictions of quantities."""
 
     @property
     def mae(self) -> float:

@@ -14,14 +14,18 @@ from knn_scratch import NearestNeighbors, reference
 from knn_scratch.core import copies, embeddings, metrics
 from knn_scratch.core.search import (
     Index,
+    cells,
     clustered,
     planner,
     scan,
     shortlist,
     snapshot,
+    tiles,
     tree,
 )
 from knn_scratch.core.search.bounds import product
+from knn_scratch.core.search.bounds.frame import Frame
+from knn_scratch.core.search.bounds.packed import PackedBound
 from knn_scratch.core.search.bounds.projected import ProjectedBound
 from knn_scratch.core.search.planner import Planner
 from knn_scratch.core.search.shortlist import Shortlist
@@ -152,6 +156,73 @@ def test_the_margin_is_what_keeps_the_screen_exact(monkeypatch):
     monkeypatch.setattr(product, "relative_error", lambda *_: 0.0)
     found = forced(strategies_for(data, metrics.EUCLIDEAN, data)["product"], data, data, 5)
     assert found.rows.tolist() != right.rows.tolist()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("width", [1, 3, 24])
+def test_no_cell_is_skipped_that_has_a_point_just_within_reach(kind, width):
+    data = KINDS[kind](np.random.default_rng(3), (300, width))
+    assert skipped_by_mistake(data) == 0
+
+
+def test_the_allowance_is_what_keeps_the_cells_exact(monkeypatch):
+    data = 100 + np.random.default_rng(3).random((300, 1))
+    assert skipped_by_mistake(data) == 0
+    monkeypatch.setattr(cells.Cells, "_allowance", lambda self, a, b: 0 * (a + b))
+    monkeypatch.setattr(cells, "relative_error", lambda *_: 0.0)
+    with np.errstate(invalid="ignore"):
+        assert skipped_by_mistake(data) > 0
+
+
+def skipped_by_mistake(data):
+    """Count the cells that are skipped when the reach is just that of their nearest point."""
+    lifted = product.ProductBound(data, embeddings.UNCHANGED, Frame(None, 1, np.float32)).lift(data)
+    groups = cells.Cells(lifted, 20)
+    located = groups.locate(product.as_queries(lifted))
+    points = lifted[:, :-2].astype(float)
+    n_skipped = 0
+    for cell, members in enumerate(np.split(groups.order, groups.starts[1:-1])):
+        reach = np.linalg.norm(points[:, None] - points[members], axis=2).min(axis=1)
+        n_skipped += np.sum(~groups.within_reach(located, reach.astype(np.float32))[cell])
+    return n_skipped
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "duplicates", "all equal", "one huge outlier"])
+def test_cells_hold_each_point_once_and_none_is_empty_or_huge(kind):
+    data = KINDS[kind](np.random.default_rng(3), (1000, 5))
+    lifted = product.ProductBound(data, embeddings.UNCHANGED, Frame.fit(data)).lift(data)
+    groups = cells.Cells(lifted, 25)
+    assert sorted(groups.order) == list(range(1000))
+    assert groups.sizes.tolist() == sorted(groups.sizes)
+    assert 1 <= groups.sizes[0] <= groups.sizes[-1] <= cells.OVERSIZE * 1000 / 25
+
+
+def test_few_rows_get_a_bound_when_the_data_have_clusters(monkeypatch):
+    rng = np.random.default_rng(0)
+    points = 5 * rng.normal(size=(30, 20))[rng.integers(30, size=24_000)]
+    points += rng.normal(size=points.shape)
+    data, queries = points[:20_000], points[20_000:]
+    sizes, within = [], tiles.within
+    monkeypatch.setattr(tiles, "within", lambda *args: sizes.append(args[0].size) or within(*args))
+    found = np.array(Index(data).nearest(queries, 5))
+    assert_matches_reference(found[:, ::200], data, queries[::200], 5)
+    assert 0 < sum(sizes) < 0.2 * len(data) * len(queries)
+
+
+@pytest.mark.parametrize("n_queries", [1, 2, 7, 9])
+@pytest.mark.parametrize(
+    ("low", "n_features", "bits"),
+    [(0, 127, 8), (0, 128, 12), (-1, 63, 8), (-1, 64, 12), (-1, 1023, 12), (-1, 1024, 24)],
+)
+def test_packed_queries_come_apart_up_to_the_largest_distance(low, n_features, bits, n_queries):
+    data = np.random.default_rng(0).choice([low, 1], (20, n_features))
+    data[0], data[1] = 1, low
+    whole = product.WholeProductBound(data, embeddings.UNCHANGED, Frame(None, 1, np.float32))
+    bound = PackedBound(whole)
+    queries = bound.prepare(data[:n_queries])
+    assert queries.table.bits == bits
+    expected = ((data[:, None] - data[:n_queries]) ** 2).sum(axis=2)
+    np.testing.assert_array_equal(bound.tile(slice(0, 20), queries), expected)
 
 
 @pytest.mark.parametrize("exponent", [-1070, -700, -520, 520, 700, 950])

@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -53,6 +55,46 @@ def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks(request):
     threading.Event().wait(0.05)
     assert len(steps) == n_steps < 2000
     assert threadpool_info() == before
+
+
+def test_an_error_in_a_helper_thread_reaches_the_caller_and_ends_the_work():
+    started, caller = [], threading.current_thread()
+
+    def work(part):
+        started.append(part)
+        if threading.current_thread() is not caller:
+            raise ValueError("from the helper")
+        threading.Event().wait(0.005)
+
+    with parallel.using_threads(2), pytest.raises(ValueError, match="from the helper"):
+        parallel.for_each(work, list(parallel.chunks(2000, 1)))
+    assert len(started) < 2000
+
+
+def test_progress_is_reported_only_in_the_callers_thread():
+    threads = set()
+    with reporting_progress(lambda _: threads.add(threading.current_thread())):
+        NearestNeighbors(n_jobs=3).fit(DATA).kneighbors()
+    assert threads == {threading.current_thread()}
+
+
+FORKING = """
+import multiprocessing, numpy as np, knn_scratch
+data = np.random.default_rng(0).random((5000, 8))
+def search(_):
+    return int(knn_scratch.NearestNeighbors(n_jobs=2).fit(data).kneighbors(data)[1][:, 0].sum())
+first = search(0)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(first, *pool.map_async(search, [0]).get(60))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+def test_a_forked_process_gets_its_own_helper_threads():
+    done = subprocess.run(
+        [sys.executable, "-c", FORKING], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split() == [str(sum(range(5000)))] * 2
 
 
 def test_progress_counts_every_query_once():

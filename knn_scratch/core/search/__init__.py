@@ -14,15 +14,17 @@ Read the files in this order:
     bounds/        the lower bounds
     scan.py        the simplest strategy: compute a bound for every row
     tree.py        a strategy for few features: a k-d tree, which skips whole boxes of rows
-    projected.py   a strategy for many features: skip groups of rows by their principal axes
+    cells.py       groups similar rows by k-means, and tells which groups are too far away
+    clustered.py   a strategy for more features, which skips those groups
     planner.py     picks the bound and the strategy that should be fastest
     index.py       the entry point: cuts the queries into batches and runs them on all cores
 
 Every strategy gives the same answer, because only the shortlist measures and orders rows.
 
-The other files are helpers. `partition.py` splits rows into a tree's leaves, `tiles.py` finds the
-low values in a tile, `repeats.py` groups identical rows, `leave_one_out.py` searches the training
-rows with themselves, and `precomputed.py` takes distances from the user.
+The other files are helpers. `survey.py` looks at the data for the planner, `partition.py` splits
+rows into a tree's leaves, `tiles.py` finds the low values in a tile, `repeats.py` groups identical
+rows, `leave_one_out.py` searches the training rows with themselves, and `precomputed.py` takes
+distances from the user.
 """
 
 from knn_scratch.core.parallel import reporting_progress, using_threads

@@ -44,7 +44,7 @@ class Cells:
     def __init__(self, points: np.ndarray, n_cells: int) -> None:
         self.margin = 8 * relative_error(points.shape[1], points.dtype.type)
         centers = self._k_means(points, min(n_cells, len(points)))
-        self.order, self.starts, center_of_cell = _grouped(points, centers)
+        self.order, self.starts, center_of_cell = _grouped(points, centers, n_cells)
         self.sizes, self.table = np.diff(self.starts), points.take(self.order, axis=0)
         self.centers = centers[center_of_cell]
         columns = product.as_queries(self.centers).T.copy()
@@ -78,7 +78,7 @@ class Cells:
         some = storage.sample(points, SAMPLE_PER_CELL * n_centers)
         centers = some[:n_centers]
         for _ in range(ROUNDS):
-            order, starts, _ = _grouped(some, centers)
+            order, starts, _ = _grouped(some, centers, n_centers)
             sums = np.add.reduceat(some.take(order, axis=0), starts[:-1])
             centers = sums / sums[:, -1:]  # the last column counts the points
             product.append_lengths(centers, squared_lengths(centers[:, :-2]), self.margin)
@@ -115,7 +115,9 @@ def expected_share(queries: np.ndarray, centers: np.ndarray, squared_reach: np.n
     return float((lean + 0.9 * most_change >= 0).mean())  # 0.9, as real cells lean a little more
 
 
-def _grouped(points: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _grouped(
+    points: np.ndarray, centers: np.ndarray, n_cells: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Group `points` by their nearest center, into cells that are neither empty nor oversize.
 
     Returns the points' numbers in order, where each cell starts (cells + 1,), and its center.
@@ -124,7 +126,7 @@ def _grouped(points: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.nd
     order = nearest.astype(np.min_scalar_type(len(centers))).argsort(kind="stable")
     counts = np.bincount(nearest, minlength=len(centers))
     # Cut each center's points into as few pieces as will do.
-    largest = OVERSIZE * -(-len(points) // len(centers))
+    largest = OVERSIZE * -(-len(points) // n_cells)
     n_pieces = -(-counts // largest)
     center = np.arange(len(centers)).repeat(n_pieces)
     piece = np.arange(len(center)) - (n_pieces.cumsum() - n_pieces)[center]

@@ -78,7 +78,7 @@ class Clustered:
         too_few_rows = sizes.take(nearest).sum(axis=1) < min(k, sizes[-1])
         nearest[too_few_rows, -1] = len(sizes) - 1  # the largest cell
         by_cell = nearest.astype(np.min_scalar_type(len(sizes))).argsort(axis=None, kind="stable")
-        visits = nearest.take(by_cell) * n_queries + by_cell // count
+        visits: np.ndarray = nearest.take(by_cell) * n_queries + by_cell // count
         found = list(self._tiles(self.table, queries.table, visits))
 
         # As in a scan, deal the rows into bins, and take the k-th lowest of the bins' minima.

@@ -206,7 +206,7 @@ class Planner:
 
         def per_query(n_leaves: float) -> float:
             per_leaf = VISIT + 8 * n_features + self.n_rows / 2**depth * per_row
-            return float(8 * depth + 40 * job.k + n_leaves * per_leaf)
+            return float(8 * depth + 20 * job.k * min(n_features, 6) + n_leaves * per_leaf)
 
         # If the rows fill `n_axes` dimensions evenly, a ball of k rows touches this many leaves.
         n_axes = n_features if n_features <= 4 else min(self.survey.effective_axes, 50)
@@ -291,7 +291,7 @@ class Planner:
 
             return Option(building + n_rows * lifting[fine], 2 * per_call, cost, prepare)
 
-        trial = axes.trial_cost(n_rows, self.n_features)
+        trial = 2 * axes.trial_cost(n_rows, self.n_features)  # much of it runs on one core
         hoped = HOPED_SHARE * scan_cost
         yield ("projected", kind), Option(trial + building, 2 * per_call, hoped, look)
 
@@ -302,7 +302,8 @@ class Planner:
 
     def _cell_costs(self, n_cells: int, n_axes: int) -> tuple[float, float, float]:
         """Return the cost of building the cells, of one search, and of locating one query."""
-        building = 10_000 * n_cells + self.n_rows * (60 + 2 * n_axes + n_cells * _per_pair(n_axes))
+        per_row = 60 + 2 * n_axes + n_cells * _per_pair(n_axes)
+        building = 10 * NUMPY_CALLS + 20_000 * n_cells + self.n_rows * per_row
         return building, 3 * NUMPY_CALLS + 10_000 * n_cells, 5 * n_cells + 10 * n_axes
 
 

@@ -57,7 +57,7 @@ def _search_first_tile(
     bins = tiles.lowest_in_groups(tile, n_bins).T.copy()
     shortlist.guess(tiles.kth_lowest(bins, k))
     n_done = 0
-    if len(tile) > 16 * n_bins and 2 * np.count_nonzero(bins.T <= shortlist.limit) > bins.size:
+    if len(tile) > 16 * n_bins and 2 * np.count_nonzero(shortlist.limit >= bins.T) > bins.size:
         # Many rows tie, and ties go to the lower row number. So measure the first few,
         # and then later rows with the same bound can be skipped.
         n_done = 8 * n_bins

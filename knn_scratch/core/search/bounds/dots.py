@@ -13,7 +13,7 @@ from knn_scratch.core.distances import NEARLY_PARALLEL
 from knn_scratch.core.metrics import Metric
 from knn_scratch.core.parallel import CACHE_CELLS, chunks
 from knn_scratch.core.search.bounds.base import PreparedQueries
-from knn_scratch.core.search.bounds.frame import relative_error
+from knn_scratch.core.search.bounds.frame import relative_error, squared_lengths
 from knn_scratch.core.storage import Rows, SparseRows
 
 SAFE_SIZE = 1e15  # products of values from 1 / SAFE_SIZE to SAFE_SIZE fit in a float32
@@ -61,7 +61,8 @@ class DotBound:
             self.rows.data = values.astype(self.dtype)
         else:
             counted = storage.mapped(data, self._counted)
-            self.squares = storage.stored(storage.mapped(counted, _squared_lengths))[:, 0]
+            parts = storage.row_chunks(data)
+            self.squares = np.concatenate([squared_lengths(counted[rows]) for rows in parts])
             self.rows = values = storage.stored(
                 storage.mapped(counted, lambda x: x.astype(self.dtype))
             )
@@ -120,10 +121,6 @@ class DotBound:
     def _counted(self, values: np.ndarray) -> np.ndarray:
         """Return float64 `values` as the metric counts them."""
         return (values != 0 if self.yes_or_no else values).astype(np.float64, copy=False)
-
-
-def _squared_lengths(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.vecdot(rows, rows)[:, None])
 
 
 class NoBound:
