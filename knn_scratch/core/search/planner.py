@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from knn_scratch.core import embeddings
 from knn_scratch.core.metrics import Metric
 from knn_scratch.core.search.bounds import axes
 from knn_scratch.core.search.bounds.base import Bound, PointBound
@@ -74,7 +75,9 @@ class Planner:
             metric.function is not None or data.matrix.nnz < SPARSE_SHARE * np.prod(data.shape)
         )
         # The cost of measuring one candidate, and of sorting it among the others.
-        self.measuring = 50 + self.n_features * MEASURE * (0.35 if data.dtype == np.uint8 else 1.5)
+        n_sums = 3 if metric.embedding in (embeddings.cosine, embeddings.correlation) else 1
+        per_feature = MEASURE * (0.35 if data.dtype == np.uint8 else 1.5) * (1 + n_sums) / 2
+        self.measuring = 50 + self.n_features * per_feature
         self._n_calls = self._n_queries = 0
         self._prepared: dict[Hashable, Option] = {}
 
