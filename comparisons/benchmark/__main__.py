@@ -16,10 +16,11 @@ import memory
 import planning
 import race
 import shapes
+from threadpoolctl import threadpool_info
 
 from knn_scratch.core.parallel import core_count
 
-REPORTED_SEED = 2027  # the planner was tuned on the shapes of seeds 0 and 1
+REPORTED_SEED = 2028  # the search was tuned on the shapes of seeds 0, 1, 2 and 2027
 LIBRARIES = ("numpy", "scikit-learn", "scipy", "faiss-cpu", "pykdtree")
 
 
@@ -41,6 +42,9 @@ def main(groups: tuple[str, ...], seed: int, save: Path | None, picture: Path | 
     """Run the named GROUPS of jobs, or all."""
     results = json.loads(save.read_text("utf-8")) if save and save.exists() else {}
     setting = {"machine": platform.machine(), "cores": core_count(), "seed": seed}
+    setting["blas_kernels"] = sorted(
+        {blas.get("architecture") for blas in threadpool_info()} - {None}
+    )
     setting |= {library: version(library) for library in LIBRARIES}
     for name, measurements in all_groups(seed).items():
         if groups and name not in groups:

@@ -2,26 +2,33 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from knn_scratch import NearestNeighbors, datasets
-from knn_scratch.core.search import projected
+from knn_scratch.core.search.clustered import Clustered
 from knn_scratch.core.search.shortlist import Shortlist
 
 K = 5
 mnist = datasets.load("mnist")
 totals: Counter[str] = Counter()
-within, measure = projected.within, Shortlist._measure
+tiles, offer, measure = Clustered._tiles, Shortlist.offer, Shortlist._measure
 
 
-def counting_within(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Count the fine bounds that are computed, and those that pass."""
-    found = within(tile, limit)
-    totals.update(fine=tile.size, candidates=len(found[0]))
-    return found
+def counting_tiles(strategy: Clustered, table: Any, queries: np.ndarray, visits: np.ndarray) -> Any:
+    """Count the coarse and the fine bounds that are computed."""
+    kind = "coarse" if table is strategy.cells.table else "fine"
+    totals[kind] += int(strategy.cells.sizes[visits // len(queries)].sum())
+    return tiles(strategy, table, queries, visits)
+
+
+def counting_offer(shortlist: Shortlist, *candidates: np.ndarray) -> None:
+    """Count the pairs whose fine bound passes."""
+    totals.update(candidates=len(candidates[0]))
+    offer(shortlist, *candidates)
 
 
 def counting_measure(shortlist: Shortlist, query_index: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -31,7 +38,8 @@ def counting_measure(shortlist: Shortlist, query_index: np.ndarray, rows: np.nda
 
 
 with (
-    mock.patch.object(projected, "within", counting_within),
+    mock.patch.object(Clustered, "_tiles", counting_tiles),
+    mock.patch.object(Shortlist, "offer", counting_offer),
     mock.patch.object(Shortlist, "_measure", counting_measure),
 ):
     model = NearestNeighbors(K, n_jobs=1).fit(mnist.train_data)
@@ -39,14 +47,18 @@ with (
 mean = {name: total / len(mnist.test_data) for name, total in totals.items()}
 
 steps = [
-    ("All training images", 60_000, "Each gets a coarse bound, from a few principal axes."),
-    ("In leaves within the radius", mean["fine"], "Each gets a fine bound, from more axes."),
+    ("All training images", 60_000, "k-means has grouped them into cells."),
+    (
+        "In cells within reach",
+        mean["coarse"],
+        "Each gets a coarse bound, from a few principal axes.",
+    ),
+    ("In cells that are left", mean["fine"], "Each gets a fine bound, from more axes."),
     ("Candidates", mean["candidates"], "Their fine bound is within the radius."),
-    # The first K measurements only give the first radius.
-    ("Measured", mean["measured"] - K, "Lowest bounds first, so the radius shrinks."),
+    ("Measured", mean["measured"], "Lowest bounds first, so the radius shrinks."),
     ("Neighbors", K, "Ordered by distance, then row. They vote."),
 ]
-figure = Figure(figsize=(9, 3.2), layout="constrained")
+figure = Figure(figsize=(9, 3.6), layout="constrained")
 axes = figure.subplots()
 names, counts, notes = zip(*steps, strict=True)
 bars = axes.barh(names, counts, color="#56b4e9", log=True)

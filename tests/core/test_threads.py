@@ -57,6 +57,16 @@ def test_ctrl_c_stops_workers_in_the_middle_of_their_tasks(request):
     assert threadpool_info() == before
 
 
+@pytest.mark.parametrize("cores", [1, 2])
+def test_numpy_may_be_set_to_raise_on_underflow(cores):
+    data = np.random.default_rng(0).normal(size=(5000, 8)) * [1, 1, 1, 1e-25, 1, 1, 1e-30, 1]
+    expected = NearestNeighbors().fit(data).kneighbors(data)
+    with np.errstate(all="raise"):
+        model = NearestNeighbors(n_jobs=cores).fit(data)
+        np.testing.assert_array_equal(model.kneighbors(data), expected)
+        assert [rows[0] for rows in model.radius_neighbors(data, 0.1)[1]] == list(range(5000))
+
+
 def test_an_error_in_a_helper_thread_reaches_the_caller_and_ends_the_work():
     started, caller = [], threading.current_thread()
 

@@ -1,7 +1,7 @@
 """The entry point of the search: cut the queries into batches, and run them on all cores."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 import numpy as np
@@ -58,7 +58,7 @@ class Index:
         whenever one has too many matches, and grow again when they have few.
         """
         queries, radii = self._stored_alike(queries), np.broadcast_to(radius, len(queries))
-        with parallel.single_threaded_blas():
+        with _search_settings():
             plan = self._planner.plan(Job(queries, 1, radii))
         size = full_size = self._batches(plan, queries, 1)[0].stop
         results: dict[int, Matches] = {}
@@ -72,7 +72,8 @@ class Index:
             starts = range(done, len(queries), size)[: 4 * parallel.core_count()]
             batches = [slice(start, min(start + size, len(queries))) for start in starts]
             results.clear()
-            parallel.for_each(answer, batches, threads=self._uses_threads(plan))
+            with _search_settings():
+                parallel.for_each(answer, batches, threads=self._uses_threads(plan))
             for batch in batches:
                 if batch.start not in results:
                     size = max(1, size // 8)
@@ -101,7 +102,7 @@ class Index:
             found.distances[batch], found.rows[batch] = matches.as_neighbors()
             return matches.n_queries
 
-        with parallel.single_threaded_blas():
+        with _search_settings():
             plan = self._planner.plan(Job(queries, k))
             parallel.for_each(answer, self._batches(plan, queries, k), self._uses_threads(plan))
         return found
@@ -154,6 +155,13 @@ class Index:
             return None
         distinct = storage.subset(self.data, repeats.first_rows)
         return Index(distinct, self.metric), RepeatedRows(repeats)
+
+
+@contextmanager
+def _search_settings() -> Iterator[None]:
+    """The bounds allow for underflow, so it is no error, whatever the user has told numpy."""
+    with parallel.single_threaded_blas(), np.errstate(under="ignore"):
+        yield
 
 
 AnyIndex = Index | PrecomputedIndex

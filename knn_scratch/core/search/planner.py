@@ -36,7 +36,7 @@ READ = 0.2  # fetching one stored value from memory, which each search does once
 CHECK = 0.2  # storing one bound, and comparing it with its limit
 VISIT = 100  # one query's way to one leaf of a tree
 NUMPY_CALLS = 100_000  # the hundred or so calls to numpy that any batch needs
-# The share of a scan's time that we hope principal axes will save. Their trial may take no more.
+# The share of the time that we hope principal axes will save. Their trial may take no more.
 HOPED_SAVING = 0.25
 HOPED_SHARE = 0.1  # of the rows, that we hope a query visits among cells
 LEAF_SIZES = 32, 512  # the smallest and the largest, for a tree
@@ -74,10 +74,7 @@ class Planner:
         self.is_sparse = isinstance(data, SparseRows) and (
             metric.function is not None or data.matrix.nnz < SPARSE_SHARE * np.prod(data.shape)
         )
-        # The cost of measuring one candidate, and of sorting it among the others.
-        n_sums = 3 if metric.embedding in (embeddings.cosine, embeddings.correlation) else 1
-        per_feature = MEASURE * (0.35 if data.dtype == np.uint8 else 1.5) * (1 + n_sums) / 2
-        self.measuring = 50 + self.n_features * per_feature
+        self.measuring = _per_candidate(data, metric)
         self._n_calls = self._n_queries = 0
         self._prepared: dict[Hashable, Option] = {}
 
@@ -253,6 +250,7 @@ class Planner:
         yield ("cells", kind), Option(to_prepare, per_call, per_query(HOPED_SHARE), estimate)
 
     def _projections(self, job: Job, scan_cost: float) -> Iterator[tuple[Hashable, Option]]:
+        """Yield an option with three steps: a quick look, a trial of the axes, and the building."""
         survey, n_rows = self.survey, self.n_rows
         if not self.metric.embedding or self.n_features < 24 or n_rows < max(2000, 20 * job.k):
             return
@@ -273,30 +271,35 @@ class Planner:
             frame = Frame.fit(survey.points, always_center=True)  # centering tightens the bounds
             frame = frame._replace(dtype=np.float64) if kind == "far" else frame
             found = axes.try_axes(survey.points, frame)
-            # The costs for each coarse width (down) and each fine width (across).
-            lifting = survey.points.shape[1] * (COPY / 2 + MULTIPLY * found.widths)
-            fine_share = np.minimum(1, found.cell_share[:, None] * (job.k / 5) ** 0.3)
-            per_row = visited_share() * _per_pair(found.widths[:, None])
-            per_row = per_row + fine_share * 1.3 * _per_pair(found.widths)
-            measuring = job.k * found.candidates * self.measuring
-            per_query = lifting + 2 * locating + 1.1 * n_rows * per_row + measuring
-            # The widths are kept for later searches, so do not choose them for very few queries.
-            totals = n_rows * lifting + max(self._n_queries, n_rows // 10) * per_query
-            totals[np.tril_indices(len(totals), -1)] = np.inf  # coarse must not be wider than fine
-            coarse, fine = np.unravel_index(totals.argmin(), totals.shape)
-            cost = per_query[coarse, fine]
+            widths, lifting, cost = self._best_widths(found, job.k, visited_share())
+            cost += 2 * locating
 
             def prepare() -> Option:
-                widths = found.widths[[coarse, fine]].tolist()
                 projection = axes.Projection(frame, found.axes, widths)
                 bound = ProjectedBound(self.data, survey.embedding, projection)
                 return Option(0, 2 * per_call, cost, strategy=Clustered(bound, n_cells))
 
-            return Option(building + n_rows * lifting[fine], 2 * per_call, cost, prepare)
+            return Option(building + n_rows * lifting, 2 * per_call, cost, prepare)
 
         trial = 2 * axes.trial_cost(n_rows, self.n_features)  # much of it runs on one core
         hoped = HOPED_SHARE * scan_cost
         yield ("projected", kind), Option(trial + building, 2 * per_call, hoped, look)
+
+    def _best_widths(
+        self, found: axes.Estimate, k: int, visited_share: float
+    ) -> tuple[list[int], float, float]:
+        """Return a coarse and a fine width, the cost of lifting one row, and that of one query."""
+        # Work out the costs for each coarse width (down) and each fine width (across).
+        lifting = len(found.axes) * (COPY / 2 + MULTIPLY * found.widths)
+        fine_share = np.minimum(1, found.cell_share[:, None] * (k / 5) ** 0.3)
+        per_row = visited_share * _per_pair(found.widths[:, None])
+        per_row = per_row + fine_share * 1.3 * _per_pair(found.widths)
+        per_query = lifting + 1.1 * self.n_rows * per_row + k * found.candidates * self.measuring
+        # The widths are kept for later searches, so do not choose them for very few queries.
+        totals = self.n_rows * lifting + max(self._n_queries, self.n_rows // 10) * per_query
+        totals[np.tril_indices(len(totals), -1)] = np.inf  # coarse must not be wider than fine
+        coarse, fine = np.unravel_index(totals.argmin(), totals.shape)
+        return found.widths[[coarse, fine]].tolist(), lifting[fine], per_query[coarse, fine]
 
     def _cell_count(self, factor: float) -> int:
         """More cells take longer to build and skip more rows, so more queries call for more."""
@@ -308,6 +311,14 @@ class Planner:
         per_row = 60 + 2 * n_axes + n_cells * _per_pair(n_axes)
         building = 10 * NUMPY_CALLS + 20_000 * n_cells + self.n_rows * per_row
         return building, 3 * NUMPY_CALLS + 10_000 * n_cells, 5 * n_cells + 10 * n_axes
+
+
+def _per_candidate(data: Rows, metric: Metric) -> float:
+    """Return the cost of measuring one candidate, and of sorting it among the others."""
+    per_feature = MEASURE * (0.35 if data.dtype == np.uint8 else 1.5)
+    if metric.embedding in (embeddings.cosine, embeddings.correlation):
+        per_feature *= 2  # an angle needs three sums
+    return float(50 + data.shape[1] * per_feature)
 
 
 def _per_pair(n_axes: Any) -> Any:
