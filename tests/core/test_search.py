@@ -19,6 +19,7 @@ from knn_scratch.core.search import (
     planner,
     scan,
     shortlist,
+    small,
     snapshot,
     tiles,
     tree,
@@ -94,6 +95,19 @@ def test_each_strategy_matches_a_full_sort_in_every_metric(name, number, problem
         np.testing.assert_array_equal(found.distances, np.sort(distances)[:, :k], label)
         within = forced(strategy, data, queries, None, metric, radius)
         assert [rows.tolist() for rows in within.split(within.rows)] == inside, label
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", ["euclidean", "cosine", "correlation", "sqeuclidean"])
+def test_a_small_job_matches_a_full_sort_unless_it_gives_up(kind, name):
+    metric, n_answered = metrics.resolve(name), 0
+    for n_rows, width, k in [(30, 3, 30), (36, 1, 1), (300, 2, 1), (300, 9, 6), (256, 40, 25)]:
+        points = KINDS[kind](np.random.default_rng(1), (n_rows + 10, width))
+        data, queries = points[:n_rows], points[-15:]
+        if found := small.nearest(data, metric, metric.embedding(data), queries, k):
+            assert_matches_a_full_sort(found, data, queries, metric)
+            n_answered += 1
+    assert n_answered >= (5 if (kind, name) == ("gaussian", "euclidean") else 2)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -227,9 +241,9 @@ def test_packed_queries_come_apart_up_to_the_largest_distance(low, n_features, b
 
 @pytest.mark.parametrize("exponent", [-1070, -700, -520, 520, 700, 950])
 def test_extreme_magnitudes_give_the_right_neighbors(exponent):
-    small = np.random.default_rng(5).integers(-9, 9, size=(200, 1 if exponent < -1000 else 6))
-    data = np.ldexp(small, exponent)
-    expected = run_each(small, small[:9], 5)["measured"]
+    whole = np.random.default_rng(5).integers(-9, 9, size=(200, 1 if exponent < -1000 else 6))
+    data = np.ldexp(whole, exponent)
+    expected = run_each(whole, whole[:9], 5)["measured"]
     for name, found in run_each(data, data[:9], 5).items():
         np.testing.assert_array_equal(found.rows, expected.rows, name)
         np.testing.assert_array_equal(found.distances, np.ldexp(expected.distances, exponent))

@@ -17,6 +17,7 @@ Read the files in this order:
     cells.py       groups similar rows by k-means, and tells which groups are too far away
     clustered.py   a strategy for more features, which skips those groups
     planner.py     picks the bound and the strategy that should be fastest
+    small.py       a shortcut for jobs that are too small to be worth planning
     index.py       the entry point: cuts the queries into batches and runs them on all cores
 
 Every strategy gives the same answer, because only the shortlist measures and orders rows.

@@ -74,7 +74,8 @@ class Clustered:
         """Set the limits from the cells around each query, and return those visits."""
         sizes, n_queries = self.cells.sizes, len(located.home)
         count = nearest_cell_count(k, self.n_rows, len(sizes))
-        nearest = tiles.lowest_columns(located.squares, count)  # (queries, count)
+        keys, last_bits = tiles.lowest_keys(located.squares, count)
+        nearest = (keys & last_bits).astype(np.intp)  # (queries, count)
         too_few_rows = sizes.take(nearest).sum(axis=1) < min(k, sizes[-1])
         nearest[too_few_rows, -1] = len(sizes) - 1  # the largest cell
         by_cell = nearest.astype(np.min_scalar_type(len(sizes))).argsort(axis=None, kind="stable")

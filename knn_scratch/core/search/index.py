@@ -10,11 +10,11 @@ from knn_scratch.core import metrics, parallel, storage
 from knn_scratch.core.matches import Matches, Neighbors
 from knn_scratch.core.metrics import Metric
 from knn_scratch.core.parallel import CACHE_CELLS
-from knn_scratch.core.search import shortlist
+from knn_scratch.core.search import shortlist, small
 from knn_scratch.core.search.planner import Plan, Planner
 from knn_scratch.core.search.precomputed import PrecomputedIndex
 from knn_scratch.core.search.repeats import RepeatedRows, Repeats
-from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of_all, search_batch
+from knn_scratch.core.search.shortlist import TooManyMatchesError, best_of, search_batch
 from knn_scratch.core.search.survey import Job
 from knn_scratch.core.storage import Rows, SparseRows
 
@@ -37,11 +37,10 @@ class Index:
 
     def nearest(self, queries: Rows, k: int) -> Neighbors:
         """Return the `k` nearest rows to each of `queries` (queries, features)."""
-        n_pairs = len(queries) * len(self.data)
-        is_dense = not isinstance(self.data, SparseRows)
-        if is_dense and n_pairs * (self.data.shape[1] + 16) <= TINY:
+        if found := self._nearest_in_small_job(queries, k):
             parallel.report(len(queries))
-            return best_of_all(self.data, self.metric, queries[:], k).as_neighbors()
+            return found
+        n_pairs = len(queries) * len(self.data)
         if n_pairs < WORTH_GROUPING or self.algorithm != "auto" or self.metric.function:
             return self._search(queries, k)
 
@@ -84,6 +83,20 @@ class Index:
             else:
                 most = max(len(found.rows) for found in results.values())
                 size = min(2 * size, full_size) if most < shortlist.MOST_MATCHES // 4 else size
+
+    def _nearest_in_small_job(self, queries: Rows, k: int) -> Neighbors | None:
+        """Search without a plan, or return None if the job needs one."""
+        if isinstance(self.data, SparseRows):
+            return None
+        n_rows, n_features = self.data.shape
+        if n_rows * len(queries) * (n_features + 16) <= TINY:
+            return best_of(self.data[:], self.metric, queries[:], k)
+        survey = self._planner.survey
+        is_small = self.algorithm == "auto" and small.is_small(n_rows, len(queries), n_features)
+        if not (is_small and survey.has_tight_points):
+            return None
+        with _search_settings():
+            return small.nearest(self.data[:], self.metric, survey.embedding, queries[:], k)
 
     def _nearest_distinct(self, queries: Rows, k: int) -> Neighbors:
         """Search one of each group of repeated training rows, then bring back the others."""
@@ -159,7 +172,7 @@ class Index:
 
 @contextmanager
 def _search_settings() -> Iterator[None]:
-    """The bounds allow for underflow, so it is no error, whatever the user has told numpy."""
+    """Hold BLAS to one thread, and ignore underflow, which the bounds allow for."""
     with parallel.single_threaded_blas(), np.errstate(under="ignore"):
         yield
 

@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from knn_scratch.core import sparse, storage
-from knn_scratch.core.matches import Matches
+from knn_scratch.core.matches import Matches, Neighbors
 from knn_scratch.core.metrics import Metric
 from knn_scratch.core.parallel import CACHE_CELLS, chunks
 from knn_scratch.core.search.bounds.base import Bound, PreparedQueries
@@ -54,12 +54,17 @@ def search_batch(
     return Matches.join([found.where(~guessed_too_low[found.query_index]), redone]).in_order()
 
 
-def best_of_all(data: Rows, metric: Metric, queries: np.ndarray, k: int) -> Matches:
-    """Measure every pair and keep each query's best `k`. This is fastest for very few pairs."""
-    distances = metric.measure(queries[:, None], data[:][None])
-    rows = distances.argsort(kind="stable")[:, :k].ravel()
-    query_index = np.arange(len(queries)).repeat(k)
-    return Matches(query_index, rows, distances[query_index, rows], len(queries))
+def best_of(
+    data: np.ndarray, metric: Metric, queries: np.ndarray, k: int, rows: np.ndarray | None = None
+) -> Neighbors:
+    """Measure each query's candidate `rows` (queries, n), or else all, and keep its best `k`.
+
+    For very few pairs, this is faster than a `Shortlist`.
+    """
+    rows = None if rows is None else np.sort(rows)  # so that a stable sort settles the ties
+    distances = metric.measure(queries[:, None], data[None] if rows is None else data.take(rows, 0))
+    best = np.arange(len(queries))[:, None], distances.argsort(kind="stable")[:, :k]
+    return Neighbors(distances[best], (best[1] if rows is None else rows[best]).astype(np.intp))
 
 
 class Shortlist:

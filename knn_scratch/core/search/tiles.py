@@ -46,16 +46,17 @@ def kth_lowest(values: np.ndarray, k: int) -> np.ndarray:
     return np.maximum(copy[..., k - 1], 0).astype(values.dtype, copy=False)
 
 
-def lowest_columns(values: np.ndarray, count: int) -> np.ndarray:
-    """Return where each row of `values` has roughly its `count` lowest: (rows, count).
+def lowest_keys(values: np.ndarray, count: int) -> tuple[np.ndarray, int]:
+    """Return keys for the `count` lowest floats in each row of `values`, in any order.
 
-    This is `argpartition`, five times faster: each value's last bits are replaced by its column.
+    A key is a float's bits, as an integer, with the last bits replaced by the float's column.
+    So `keys & last_bits` is nearly `argpartition`, but five times faster. Returns both.
     """
     last_bits = (1 << values.shape[1].bit_length()) - 1
     keys = values.view(f"i{values.itemsize}") & ~last_bits
     keys |= np.arange(values.shape[1], dtype=keys.dtype)
     keys.partition(count - 1)
-    return np.asarray(keys[:, :count] & last_bits, np.intp)
+    return keys[:, :count], last_bits
 
 
 def lowest_in_groups(tile: np.ndarray, n_groups: int) -> np.ndarray:
