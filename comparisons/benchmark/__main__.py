@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_info
 
 from knn_scratch.core.parallel import core_count
 
-REPORTED_SEED = 2028  # the search was tuned on the shapes of seeds 0, 1, 2 and 2027
+REPORTED_SEED = 2029  # the search was tuned on the shapes of seeds 0, 1, 2, 2027 and 2028
 LIBRARIES = ("numpy", "scikit-learn", "scipy", "faiss-cpu", "pykdtree")
 
 
