@@ -157,7 +157,9 @@ def snapshot(data: Rows) -> Rows:
                 return scaled
     if data.nbytes < 2**22:
         return np.array(data, order="C")
-    return stored(ComputedRows(data.shape, data.dtype, data.__getitem__))  # on all cores
+    copy = np.empty(data.shape, data.dtype)
+    for_each(lambda rows: np.copyto(copy[rows], data[rows]), shares(len(data), len(data)))
+    return copy
 
 
 def as_plain(data: Rows) -> Any:

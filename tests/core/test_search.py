@@ -330,6 +330,14 @@ def test_repeated_rows_and_queries_come_back_in_row_order(k):
     assert_matches_reference(found, data, data[:900:45], k)
 
 
+@pytest.mark.parametrize("shape", [(3, 2), (1, 600_000), (300_001, 2)])
+def test_a_snapshot_shares_no_memory(shape):
+    data = np.random.default_rng(0).normal(size=shape)
+    copy = snapshot(data)
+    assert np.array_equal(copy, data)
+    assert not np.shares_memory(copy, data)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8", ">f8"])
 @pytest.mark.parametrize("divisor", [1, 255])
 def test_compact_storage_loses_nothing(dtype, divisor):

@@ -101,15 +101,12 @@ class GapBound:
     def tile(self, rows: slice, queries: PreparedQueries) -> np.ndarray:
         """Return the combined gaps, in steps: (rows, queries)."""
         columns = self.columns[:, rows]
-        totals = np.empty((len(queries.table), columns.shape[1]), self.total_type)
+        totals = np.zeros((len(queries.table), columns.shape[1]), self.total_type)
         n_features = min(self.features_at_once, BLOCK_BYTES // columns[0].nbytes + 1)
         for features in chunks(len(columns), n_features):
             for part, gaps in self._gaps(columns[features], queries.table.T[features]):
-                if features.start == 0 and self.gap_type == self.total_type:
-                    self.combine.reduce(gaps, axis=0, dtype=self.gap_type, out=totals[part])
-                    continue
                 combined = self.combine.reduce(gaps, axis=0, dtype=self.gap_type)
-                self.combine(totals[part] if features.start else 0, combined, out=totals[part])
+                self.combine(totals[part], combined, out=totals[part])
         return totals.T
 
     def _gaps(self, columns: np.ndarray, values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
