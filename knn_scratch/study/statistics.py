@@ -67,15 +67,16 @@ def paired(wrong_before: np.ndarray, wrong_after: np.ndarray, copies: float = 1)
     fixed = int(np.sum(wrong_before & ~wrong_after))
     broken = int(np.sum(~wrong_before & wrong_after))
     heads, tails = round(fixed / copies), round(broken / copies)
+    p = 1.0
+    if heads + tails:  # betainc gives the chance that one side wins at least this often
+        p = min(1.0, 2 * float(special.betainc(max(heads, tails), min(heads, tails) + 1, 0.5)))
     return {
         "total": len(wrong_before),
         "before": int(wrong_before.sum()),
         "after": int(wrong_after.sum()),
         "fixed": fixed,
         "broken": broken,
-        "p": min(1.0, 2 * float(special.betainc(max(heads, tails), min(heads, tails) + 1, 0.5)))
-        if heads + tails
-        else 1.0,
+        "p": p,
     }
 
 

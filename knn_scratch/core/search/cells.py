@@ -5,8 +5,8 @@ Take two centers: a query's nearest one, its *home*, and that of another cell. T
     lean(p) = |p - home|^2 - |p - center|^2
 
 says how far a point p leans toward the other cell. It is linear in p: a step of length r changes
-it by at most 2 r |home - center|. So if even the cell's least lean is more than that above the
-query's, no point of the cell is within r of the query.
+it by at most 2 r |home - center|. So if the least lean of the cell's points exceeds the query's
+lean by more than that, no point of the cell is within r of the query.
 
 All points here are lifted, as in bounds/product.py, so a product gives their squared distances.
 """
@@ -19,6 +19,7 @@ from knn_scratch.core import storage
 from knn_scratch.core.parallel import CACHE_CELLS, chunks, for_each, shares
 from knn_scratch.core.search.bounds import product
 from knn_scratch.core.search.bounds.frame import relative_error, squared_lengths
+from knn_scratch.core.search.partition import order_by_group
 
 SAMPLE_PER_CELL = 12  # k-means sees only this many points for each center
 ROUNDS = 2  # of k-means; poor centers can only cost time
@@ -123,7 +124,7 @@ def _grouped(
     Returns the points' numbers in order, where each cell starts (cells + 1,), and its center.
     """
     nearest = _nearest_center(points, centers)
-    order = nearest.astype(np.min_scalar_type(len(centers))).argsort(kind="stable")
+    order = order_by_group(nearest, len(centers))
     counts = np.bincount(nearest, minlength=len(centers))
     # Cut each center's points into as few pieces as will do.
     largest = OVERSIZE * -(-len(points) // n_cells)

@@ -17,6 +17,7 @@ from knn_scratch.core.search.bounds.base import PreparedQueries
 from knn_scratch.core.search.bounds.product import ProductBound
 from knn_scratch.core.search.bounds.projected import ProjectedBound
 from knn_scratch.core.search.cells import Cells, Located
+from knn_scratch.core.search.partition import order_by_group
 from knn_scratch.core.search.shortlist import Shortlist
 from knn_scratch.core.storage import Rows
 
@@ -76,16 +77,17 @@ class Clustered:
         count = nearest_cell_count(k, self.n_rows, len(sizes))
         keys, last_bits = tiles.lowest_keys(located.squares, count)
         nearest = (keys & last_bits).astype(np.intp)  # (queries, count)
+        # A limit needs k rows. A query among tiny cells gets the largest cell as its last one.
         too_few_rows = sizes.take(nearest).sum(axis=1) < min(k, sizes[-1])
-        nearest[too_few_rows, -1] = len(sizes) - 1  # the largest cell
-        by_cell = nearest.astype(np.min_scalar_type(len(sizes))).argsort(axis=None, kind="stable")
+        nearest[too_few_rows, -1] = len(sizes) - 1
+        by_cell = order_by_group(nearest, len(sizes))
         visits: np.ndarray = nearest.take(by_cell) * n_queries + by_cell // count
         found = list(self._tiles(self.table, queries.table, visits))
 
         # As in a scan, deal the rows into bins, and take the k-th lowest of the bins' minima.
         bins = np.full((len(visits), min(2 * k + 4, sizes[-1] + k)), np.inf, shortlist.limit.dtype)
         for tile in found:
-            lowest = tiles.lowest_in_groups(tile.bounds, bins.shape[1])
+            lowest = tiles.lowest_in_bins(tile.bounds, bins.shape[1])
             bins[by_cell[tile.visits], : len(lowest)] = lowest.T
         kth = tiles.kth_lowest(bins.reshape(n_queries, -1), k)
         if queries.coarse is None:

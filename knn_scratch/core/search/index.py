@@ -92,8 +92,8 @@ class Index:
         if n_rows * len(queries) * (n_features + 16) <= TINY:
             return best_of(self.data[:], self.metric, queries[:], k)
         survey = self._planner.survey
-        is_small = self.algorithm == "auto" and small.is_small(n_rows, len(queries), n_features)
-        if not (is_small and survey.has_tight_points):
+        suits = self.algorithm == "auto" and small.suits(n_rows, len(queries), n_features)
+        if not (suits and survey.has_tight_points):
             return None
         with _search_settings():
             return small.nearest(self.data[:], self.metric, survey.embedding, queries[:], k)

@@ -5,6 +5,12 @@ import numpy as np
 from knn_scratch.core.parallel import CACHE_CELLS, core_count, for_each
 
 
+def order_by_group(group: np.ndarray, n_groups: int) -> np.ndarray:
+    """Return the positions of `group` (any shape, flattened), in order of their group numbers."""
+    # numpy sorts numbers of 8 or 16 bits many times faster, by counting.
+    return group.astype(np.min_scalar_type(n_groups)).argsort(axis=None, kind="stable")
+
+
 class Partition:
     """A balanced binary tree, built a whole level at a time.
 

@@ -1,7 +1,7 @@
 """Pick the strategy that should be fastest. The choice affects only the time taken.
 
 Each valid strategy is an `Option` with an estimated cost. Some costs depend on the data's
-structure, so they start as hopes, and a small trial corrects them before the choice is final.
+structure, so they start low, and a small trial corrects them before the choice is final.
 All costs are nanoseconds on one core of a laptop. Only their ratios matter.
 """
 
@@ -111,7 +111,7 @@ class Planner:
             return trees or scans
         cells = dict(self._cells(job, kind)) if ("product", kind) in scans else {}
         scan_cost = min(option.per_query for option in scans.values())
-        return scans | trees | cells | dict(self._projections(job, scan_cost))
+        return scans | trees | cells | dict(self._projections(job, kind, scan_cost))
 
     def total(self, option: Option) -> float:
         """Return what `option` would cost for all the searches so far."""
@@ -129,7 +129,6 @@ class Planner:
         cost = n_rows * (1 + MEASURE * self.n_features)
         yield "measured", self._scan(partial(MeasuredBound, self.data, metric), 0, 0, cost)
 
-        sorting = 250 + 50 * job.k  # the candidates that a guess lets through
         if metric.yes_or_no or survey.is_mostly_orthogonal(job):
             largest = survey.largest_whole(job)
             make = partial(DotBound, self.data, metric, largest)
@@ -142,6 +141,7 @@ class Planner:
             setup = 3 * COPY * size + NUMPY_CALLS
             yield ("gaps", extent), self._scan(make_gaps, setup, 2000 * self.n_features, cost)
         elif metric.embedding:
+            sorting = 250 + 50 * job.k  # the candidates that a guess lets through
             cost = n_rows * _per_pair(self.n_features) + min(sorting, n_rows)
             if not survey.embedding.tight:  # the guess fails, and many more rows are measured
                 cost = 2 * cost + 0.02 * n_rows * self.measuring
@@ -154,10 +154,7 @@ class Planner:
             yield ("product", kind), self._scan(make_stored, setup, READ * size, cost)
             if kind == "whole" and self.n_features >= 24 and (count := survey.packed_count) > 1:
                 cost += n_rows * (CHECK / 2 - MULTIPLY * self.n_features * (1 - 1 / count))
-                yield (
-                    "packed",
-                    self._scan(survey.packed_bound, setup, READ * size, cost),
-                )
+                yield "packed", self._scan(survey.packed_bound, setup, READ * size, cost)
 
     def _sparse_scan(self, job: Job) -> tuple[Hashable, Option]:
         metric = self.metric
@@ -249,12 +246,15 @@ class Planner:
 
         yield ("cells", kind), Option(to_prepare, per_call, per_query(HOPED_SHARE), estimate)
 
-    def _projections(self, job: Job, scan_cost: float) -> Iterator[tuple[Hashable, Option]]:
+    def _projections(
+        self, job: Job, kind: str, scan_cost: float
+    ) -> Iterator[tuple[Hashable, Option]]:
         """Yield an option with three steps: a quick look, a trial of the axes, and the building."""
         survey, n_rows = self.survey, self.n_rows
         if not self.metric.embedding or self.n_features < 24 or n_rows < max(2000, 20 * job.k):
             return
-        kind = "far" if survey.product_kind(job, is_small=False) == "far" else "ordinary"
+        is_far = (kind or survey.product_kind(job, is_small=False)) == "far"
+        kind = "far" if is_far else "ordinary"  # projected points are never whole numbers
         n_cells = self._cell_count(1.8)
         building, per_call, locating = self._cell_costs(n_cells, 32)
 
@@ -269,7 +269,7 @@ class Planner:
 
         def run_trial() -> Option:
             frame = Frame.fit(survey.points, always_center=True)  # centering tightens the bounds
-            frame = frame._replace(dtype=np.float64) if kind == "far" else frame
+            frame = frame._replace(dtype=np.float64) if is_far else frame
             found = axes.try_axes(survey.points, frame)
             widths, lifting, cost = self._best_widths(found, job.k, visited_share())
             cost += 2 * locating
@@ -302,9 +302,9 @@ class Planner:
         return found.widths[[coarse, fine]].tolist(), lifting[fine], per_query[coarse, fine]
 
     def _cell_count(self, factor: float) -> int:
-        """More cells take longer to build and skip more rows, so more queries call for more."""
-        per_root = min(max(self._n_queries**0.5 / 110, 0.3), 1.2)
-        return max(1, int(factor * per_root * self.n_rows**0.5))
+        """Return how many cells to make. More skip more rows, but pay only with many queries."""
+        by_queries = min(max(self._n_queries**0.5 / 110, 0.3), 1.2)
+        return max(1, int(factor * by_queries * self.n_rows**0.5))
 
     def _cell_costs(self, n_cells: int, n_axes: int) -> tuple[float, float, float]:
         """Return the cost of building the cells, of one search, and of locating one query."""

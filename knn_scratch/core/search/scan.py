@@ -54,7 +54,7 @@ def _search_first_tile(
     if not shortlist.is_guessing:
         _offer(shortlist, tile, 0)
         return None
-    bins = tiles.lowest_in_groups(tile, n_bins).T.copy()
+    bins = tiles.lowest_in_bins(tile, n_bins).T.copy()
     shortlist.guess(tiles.kth_lowest(bins, k))
     n_done = 0
     if len(tile) > 16 * n_bins and 2 * np.count_nonzero(shortlist.limit >= bins.T) > bins.size:

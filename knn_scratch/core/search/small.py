@@ -14,7 +14,7 @@ from knn_scratch.core.search.bounds.frame import Frame
 from knn_scratch.core.search.shortlist import best_of
 
 
-def is_small(n_rows: int, n_queries: int, n_features: int) -> bool:
+def suits(n_rows: int, n_queries: int, n_features: int) -> bool:
     """Return whether `nearest` is likely to be faster than a planned search."""
     has_few_pairs = n_rows * n_queries <= 2**17 and n_queries <= 1000
     return has_few_pairs and (n_rows + n_queries) * n_features <= 2**15
@@ -23,7 +23,7 @@ def is_small(n_rows: int, n_queries: int, n_features: int) -> bool:
 def nearest(
     data: np.ndarray, metric: Metric, embedding: Embedding, queries: np.ndarray, k: int
 ) -> Neighbors | None:
-    """Return the `k` nearest rows, or None if too many rows are close to a tie for the last."""
+    """Return the `k` nearest rows, or None if too many rows nearly tie with the k-th."""
     bound = product.ProductBound(data, embedding, Frame(None, 1, np.float32))
     lifted = bound.lift(np.concatenate([data, queries]))
     bounds = bound.between(product.as_queries(lifted[len(data) :]), lifted[: len(data)])

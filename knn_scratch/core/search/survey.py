@@ -117,7 +117,8 @@ class Survey:
             queries = bound.prepare(self.data[some[:16]])
         if job.radii is None:
             squares = (queries.table @ rows.T).min(axis=1)
-            squares *= min(1, len(rows) * job.k / len(self.data)) ** (1 / 6)  # if there are fewer
+            # A sample of fewer rows than that gives too large a distance, so shrink it.
+            squares *= min(1, len(rows) * job.k / len(self.data)) ** (1 / 6)
         else:
             squares = queries.limit(np.median(job.radii, keepdims=True))
         return cells.expected_share(queries.table, rows[:64], squares)
@@ -144,7 +145,7 @@ class Survey:
 
     @cached_property
     def packed_count(self) -> int:
-        """How many queries that are like the rows a `PackedBound` would pack together."""
+        """How many queries a `PackedBound` would pack together, if they are like the rows."""
         some = storage.sample(self.data, 32).astype(np.float64)
         largest = np.vecdot(some, some).max() * (4 if some.min() < 0 else 2)
         return EXACT_BITS // bits_for(1.2 * largest)  # other rows may be a little longer

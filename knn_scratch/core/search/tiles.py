@@ -9,20 +9,20 @@ ROWS_AT_ONCE = 16  # numpy compares long runs of values fastest, so rows are joi
 
 
 def within(tile: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the row, column and value of each cell of `tile` within its column's `limit`."""
+    """Return the row, column and value of each entry of `tile` within its column's `limit`."""
     n_rows, n_columns = tile.shape
     if tile.flags.c_contiguous:
         at_once = math.gcd(n_rows, ROWS_AT_ONCE) if tile.size >= LARGE else 1
         limits = limit if at_once == 1 else np.concatenate([limit] * at_once)
-        cells = cells_within(tile.reshape(-1, len(limits)), limits)
-        rows = cells // n_columns
-        return rows, cells - rows * n_columns, tile.take(cells)
-    cells = cells_within(tile.T, limit[:, None])  # the tile is stored column by column
-    columns = cells // n_rows
-    return cells - columns * n_rows, columns, tile.T.take(cells)
+        places = places_within(tile.reshape(-1, len(limits)), limits)
+        rows = places // n_columns
+        return rows, places - rows * n_columns, tile.take(places)
+    places = places_within(tile.T, limit[:, None])  # the tile is stored column by column
+    columns = places // n_rows
+    return places - columns * n_rows, columns, tile.T.take(places)
 
 
-def cells_within(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
+def places_within(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
     """Return `np.flatnonzero(values <= limit)`, faster when few values pass."""
     if values.size < LARGE:
         return (values <= limit).ravel().nonzero()[0]
@@ -34,8 +34,8 @@ def cells_within(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
     (some_pass,) = (eights != 0).nonzero()
     if 4 * len(some_pass) > len(eights):
         return passes.nonzero()[0]
-    (places,) = eights.take(some_pass).view(bool).nonzero()
-    return np.asarray(8 * some_pass.take(places >> 3) + (places & 7))
+    (among_eight,) = eights.take(some_pass).view(bool).nonzero()
+    return np.asarray(8 * some_pass.take(among_eight >> 3) + (among_eight & 7))
 
 
 def kth_lowest(values: np.ndarray, k: int) -> np.ndarray:
@@ -59,19 +59,19 @@ def lowest_keys(values: np.ndarray, count: int) -> tuple[np.ndarray, int]:
     return keys[:, :count], last_bits
 
 
-def lowest_in_groups(tile: np.ndarray, n_groups: int) -> np.ndarray:
-    """Deal the rows of `tile` into groups; return each group's minimum: (groups, columns)."""
-    if n_groups >= len(tile):
+def lowest_in_bins(tile: np.ndarray, n_bins: int) -> np.ndarray:
+    """Deal the rows of `tile` into bins, like cards; return each bin's minimum: (bins, columns)."""
+    if n_bins >= len(tile):
         return tile
-    if not tile.flags.c_contiguous and len(tile) >= 32 * n_groups:
-        # In this layout numpy is fast only with many groups, so take two steps.
-        tile = np.ascontiguousarray(_dealt(tile, len(tile) // (8 * n_groups) * n_groups))
-    return _dealt(tile, n_groups)
+    if not tile.flags.c_contiguous and len(tile) >= 32 * n_bins:
+        # In this layout numpy is fast only with many bins, so take two steps.
+        tile = np.ascontiguousarray(_dealt(tile, len(tile) // (8 * n_bins) * n_bins))
+    return _dealt(tile, n_bins)
 
 
-def _dealt(tile: np.ndarray, n_groups: int) -> np.ndarray:
-    n_left = len(tile) % n_groups
-    lowest = np.minimum.reduce(tile[: len(tile) - n_left].reshape(-1, n_groups, tile.shape[1]))
+def _dealt(tile: np.ndarray, n_bins: int) -> np.ndarray:
+    n_left = len(tile) % n_bins
+    lowest = np.minimum.reduce(tile[: len(tile) - n_left].reshape(-1, n_bins, tile.shape[1]))
     if n_left:
         np.minimum(lowest[:n_left], tile[-n_left:], out=lowest[:n_left])
     return np.asarray(lowest)

@@ -11,9 +11,9 @@ import numpy as np
 from knn_scratch.core import storage
 from knn_scratch.core.parallel import CACHE_CELLS, chunks
 from knn_scratch.core.search.bounds.base import PointBound, PreparedQueries
-from knn_scratch.core.search.partition import Partition
+from knn_scratch.core.search.partition import Partition, order_by_group
 from knn_scratch.core.search.shortlist import Shortlist
-from knn_scratch.core.search.tiles import cells_within, kth_lowest
+from knn_scratch.core.search.tiles import kth_lowest, places_within
 
 MOST_VISITS = 2**17  # that are held at once
 TILE_CELLS = 16 * CACHE_CELLS
@@ -112,16 +112,16 @@ class _Walk:
                 np.minimum.at(kth, pack.ravel(), kth_lowest(tile, shortlist.k).ravel())
                 shortlist.guess(kth[:-1])
                 limit[:-1] = shortlist.limit
-            cells = cells_within(tile, limit.take(pack)[:, :, None])
-            # Turn each cell's position in the tile into its place in the packs, and its row.
-            place = cells // rows.shape[1]
-            column = cells - place * rows.shape[1]
+            passing = places_within(tile, limit.take(pack)[:, :, None])
+            # Turn each passing position in the tile into its place in the packs, and its row.
+            place = passing // rows.shape[1]
+            column = passing - place * rows.shape[1]
             first_of_node = (nodes * rows.shape[1]).repeat(pack.shape[1])
             found = rows.take(first_of_node.take(place) + column)
             if found.max(initial=0) >= tree.n_rows:  # padding passes only if there is no limit yet
                 real = found < tree.n_rows
-                cells, place, found = cells[real], place[real], found[real]
-            shortlist.offer(pack.take(place), found, tile.take(cells))
+                passing, place, found = passing[real], place[real], found[real]
+            shortlist.offer(pack.take(place), found, tile.take(passing))
 
     def has_poor_limits(self, node: np.ndarray) -> bool:
         """Return whether there are far more visits than good guesses would leave.
@@ -197,7 +197,7 @@ def _packs(
         return query_index[:, None], node
     n_packs = -(-counts // size)
     empty_places = n_packs * size - counts
-    order = node.astype(np.min_scalar_type(n_nodes)).argsort(kind="stable")
+    order = order_by_group(node, n_nodes)
     packs = np.full(n_packs.sum() * size, -1)
     empty_before = (empty_places.cumsum() - empty_places).repeat(counts)
     packs[np.arange(len(node)) + empty_before] = query_index.take(order)

@@ -63,9 +63,9 @@ def principal_axes(points: np.ndarray, n_axes: int) -> np.ndarray:
     Multiplying by points.T @ points stretches any vector toward the directions of most
     spread. One round is enough, since poor axes can only cost time.
     """
-    stretched = _times(points.T, _near_one(_times(points, points[:n_axes].T)))
+    stretched = _times(points.T, _rescaled(_times(points, points[:n_axes].T)))
     basis = np.linalg.qr(stretched).Q
-    inside = _near_one(_times(points, basis))
+    inside = _rescaled(_times(points, basis))
     return np.asarray(basis @ np.linalg.eigh(inside.T @ inside).eigenvectors[:, ::-1])
 
 
@@ -142,7 +142,7 @@ def _times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return result
 
 
-def _near_one(values: np.ndarray) -> np.ndarray:
+def _rescaled(values: np.ndarray) -> np.ndarray:
     """Scale `values`, so that multiplying them again cannot overflow."""
     return np.asarray(values / np.abs(values).max(initial=2.0**-60))
 

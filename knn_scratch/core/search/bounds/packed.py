@@ -45,9 +45,9 @@ class PackedBound:
     def prepare(self, queries: Rows) -> PreparedQueries:
         """Lift the queries, and pack as many together as their distances allow."""
         lifted = self.whole.prepare(queries).table
-        # The positive terms of a product add up to |x|^2 + |q|^2, and the others to no more.
+        # With no negative values, no partial sum of |x|^2 + |q|^2 - 2 x.q exceeds |x|^2 + |q|^2.
         largest = self.longest_square + lifted[:, -1].max()
-        if self.has_negatives or lifted[:, :-2].max() > 0:  # now all the terms can be positive
+        if self.has_negatives or lifted[:, :-2].max() > 0:  # then -2 x.q can add as much again
             largest *= 2
         bits = bits_for(largest)
         size = -(-len(lifted) // (EXACT_BITS // bits))
@@ -66,7 +66,7 @@ class PackedBound:
             if first:
                 products >>= bits
             bounds[:, first : first + len(table)] = products[:, : n_queries - first]
-        if bits == 12:  # the type has kept four bits of the next query's distance
+        if bits == 12:  # uint16 also kept the lowest four bits of the next query's distance
             bounds &= 2**bits - 1
         return bounds
 
